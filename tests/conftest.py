@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.needs import require
+from tests.support.toy_data import write_articles, write_cub, write_tiny_backbone
+
+REAL_DATA = Path(os.environ.get("ZSL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZSL_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    require((REAL_DATA / "cub-crops").is_dir(), f"needs real CUB data in {REAL_DATA}")
+    return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def cardinal(real_data):
+    """A whole photo of an adult male."""
+    return sorted((real_data / "cub-frames/CUB_200_2011/images/017.Cardinal").iterdir())[0]
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(tmp_path_factory):
+    return str(write_tiny_backbone(tmp_path_factory.mktemp("backbone")))
+
+
+@pytest.fixture
+def cub(tmp_path):
+    return write_cub(tmp_path / "CUB_200_2011")
+
+
+@pytest.fixture
+def articles(tmp_path):
+    return write_articles(tmp_path / "articles")

@@ -1,0 +1,8 @@
+import os
+
+import pytest
+
+
+def require(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

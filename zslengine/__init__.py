@@ -1,0 +1,1 @@
+"""The engine behind the workbench. Its public interface is the `zsl` command; modules are internal."""

@@ -1,0 +1,1 @@
+"""Workspace, files, settings, metrics and errors."""

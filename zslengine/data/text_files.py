@@ -1,0 +1,76 @@
+"""Text files, and the space-separated tables that data sets come with."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+from zslengine.core.errors import UserError
+
+MAX_MEGABYTES = 50
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise UserError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a text file.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Restore it, or check the folder.") from error
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if text is None:
+        raise UserError(f"{path} is not a text file. Save it as UTF-8.")
+    return str(text)
+
+
+class Line(NamedTuple):
+    file: Path
+    number: int
+    text: str
+
+    def fault(self, cause: str) -> UserError:
+        return UserError(f"{self.file}, line {self.number}: {cause}, in {self.text[:60]!r}. Correct or restore it.")
+
+    def numbers(self, count: int) -> list[float]:
+        try:
+            values = [float(field) for field in self.text.split()]
+        except ValueError:
+            values = []
+        if len(values) != count or not all(map(math.isfinite, values)):
+            raise self.fault(f"expected {count} numbers with decimal points and spaces between them")
+        return values
+
+    def id_and_name(self) -> tuple[int, str]:
+        fields = self.text.split(maxsplit=1)
+        if len(fields) != 2 or not fields[0].isdecimal():
+            raise self.fault("expected an id, a space and a name")
+        return int(fields[0]), fields[1]
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    """The lines that hold something, trimmed."""
+    for number, text in enumerate(read_text(path).splitlines(), start=1):
+        if text.strip():
+            yield Line(path, number, text.strip())
+
+
+def read_names(path: Path) -> dict[int, str]:
+    """A table of ids and names, in the order of the ids."""
+    names: dict[int, str] = {}
+    for line in read_lines(path):
+        key, name = line.id_and_name()
+        if names.setdefault(key, name) != name:
+            raise line.fault(f"id {key} already has another name")
+    return dict(sorted(names.items()))
+
+
+def read_records(path: Path, *, ids: int, values: int) -> dict[tuple[float, ...], list[float]]:
+    """A table of numbers, keyed by its leading id columns."""
+    records: dict[tuple[float, ...], list[float]] = {}
+    for line in read_lines(path):
+        row = line.numbers(ids + values)
+        if records.setdefault(tuple(row[:ids]), row[ids:]) != row[ids:]:
+            raise line.fault("an earlier line gives the same id other values")
+    return records
