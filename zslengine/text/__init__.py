@@ -1,0 +1,1 @@
+"""Class articles as numbers."""

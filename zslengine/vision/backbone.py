@@ -1,0 +1,92 @@
+"""The frozen, pretrained network that turns pixels into features."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import huggingface_hub
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from zslengine.core.errors import UserError, first_line
+from zslengine.core.files import digest_files
+from zslengine.core.workspace import workspace
+from zslengine.vision.networks import Network, load_network
+
+
+class Features(NamedTuple):
+    """Half precision on the CPU, which is how the cache keeps them."""
+
+    whole: Tensor  # (photos, width)
+    patches: Tensor  # (photos, rows, columns, width)
+
+
+class Backbone:
+    """A transformers or timm model, by its Hugging Face name or its folder."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        self.name = name
+        self.device = device
+        self.folder = _find_folder(name)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_files(sorted(self.folder.glob("*.safetensors")))
+
+    def loaded(self) -> "Backbone":
+        """Load the weights now rather than at the first call."""
+        _ = self._network
+        return self
+
+    @cached_property
+    def _network(self) -> Network:
+        try:
+            return load_network(self.folder, self.device)
+        except Exception as error:  # transformers, timm and safetensors share no error type
+            raise UserError(
+                f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
+            ) from error
+
+    @torch.no_grad()
+    def __call__(self, images: Sequence[Image.Image]) -> Features:
+        """Each image is stretched to a square, so positions relative to it carry over unchanged."""
+        network = self._network
+        squares = [image.resize((network.side, network.side), Image.Resampling.BICUBIC) for image in images]
+        pixels = torch.from_numpy(np.array(squares)).to(self.device) / 255
+        pixels = (pixels - pixels.new_tensor(network.mean)) / pixels.new_tensor(network.spread)
+        hidden = network.encode(pixels.permute(0, 3, 1, 2))
+        if hidden.ndim == 4:  # a convolutional map: (photos, width, rows, columns)
+            whole, patches = hidden.mean(dim=(2, 3)), hidden.permute(0, 2, 3, 1)
+        else:  # class and register tokens, if there are any, come before the patches
+            side = math.isqrt(hidden.shape[1])
+            patches = hidden[:, -side * side :].unflatten(1, (side, side))
+            whole = hidden[:, 0] if hidden.shape[1] > side * side else hidden.mean(dim=1)
+        return Features(whole.half().cpu(), patches.half().cpu().contiguous())
+
+
+def _supplied_folder(name: str) -> Path:
+    return workspace() / "backbones" / name.strip("/").replace("/", "--")
+
+
+def _how_to_supply(name: str) -> str:
+    return (
+        "Check the name and the connection, or copy the model's config.json, preprocessor_config.json and "
+        f"model.safetensors from huggingface.co into {_supplied_folder(name)}"
+    )
+
+
+def _find_folder(name: str) -> Path:
+    for folder in (Path(name), _supplied_folder(name)):
+        if any(folder.glob("*.safetensors")):
+            return folder
+    # Asking the local cache first keeps start-up quick with no network.
+    try:
+        if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, "model.safetensors"), str):
+            return Path(cached).parent
+        return Path(huggingface_hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors"]))
+    except Exception as error:  # the hub client passes on its HTTP library's errors
+        raise UserError(f"The backbone {name} could not be downloaded. {_how_to_supply(name)}") from error
