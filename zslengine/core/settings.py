@@ -30,10 +30,10 @@ class AibeSettings(Settings):
     warm_up: float = Field(0.5, ge=0, lt=1, description="Share of the steps before USA starts.")
     steps: int = Field(600, ge=1, le=100_000, description="Full-batch Adam steps for each twin.")
     width: int = Field(512, ge=1, le=8192, description="Units in each hidden layer.")
-    learning_rate: float = Field(1e-3, gt=0, le=1, description="Adam's step size.")
-    weight_decay: float = Field(1e-5, ge=0, le=1, description="Adam's L2 penalty.")
+    learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's step size.")
+    weight_decay: float = Field(1e-4, ge=0, le=1, description="Adam's L2 penalty.")
     neighbours: int = Field(3, ge=0, le=100, description="Most similar classes that each class is linked to (Eq. 6).")
-    edge_weight: float = Field(0.03, ge=0, le=1, description="Weight of a link, beside a class's own weight of 1.")
+    edge_weight: float = Field(0.003, ge=0, le=1, description="Weight of a link, beside a class's own weight of 1.")
 
     searchable = frozenset(
         {"usa_weight", "warm_up", "steps", "width", "learning_rate", "weight_decay", "neighbours", "edge_weight"}

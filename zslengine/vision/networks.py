@@ -22,7 +22,7 @@ class Network(NamedTuple):
 
 
 def load_network(folder: Path, device: torch.device) -> Network:
-    """Each library is imported only when needed, as that takes seconds. Neither may unpickle or run the folder's code."""
+    """Each library takes seconds to import, so only one is. Neither may unpickle or run the folder's code."""
     is_timm = "architecture" in read_json(folder / "config.json")
     return _from_timm(folder, device) if is_timm else _from_transformers(folder, device)
 
@@ -52,9 +52,5 @@ def _from_transformers(folder: Path, device: torch.device) -> Network:
     )
     vision = getattr(model, "vision_model", model).to(device).eval()
     colours = read_json(folder / "preprocessor_config.json")
-    return Network(
-        lambda pixels: vision(pixel_values=pixels).last_hidden_state,
-        INPUT_SIDE,
-        colours["image_mean"],
-        colours["image_std"],
-    )
+    mean, spread = colours["image_mean"], colours["image_std"]
+    return Network(lambda pixels: vision(pixel_values=pixels).last_hidden_state, INPUT_SIDE, mean, spread)

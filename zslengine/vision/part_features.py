@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from zslengine.data.parts import is_present
@@ -10,11 +11,12 @@ from zslengine.data.parts import is_present
 
 def pool_parts(patches: Tensor, parts: np.ndarray) -> np.ndarray:
     """(photos, parts, width). A patch counts by how much of it lies inside the box."""
-    photos, rows, columns, width = patches.shape
+    photos, rows, columns, _ = patches.shape
     down = _overlap(parts[..., 1], parts[..., 3], rows)
     across = _overlap(parts[..., 0], parts[..., 2], columns)
     weights = (down[..., :, None] * across[..., None, :]).reshape(photos, -1, rows * columns)
-    return weights.astype(np.float32) @ patches.float().numpy().reshape(photos, -1, width)
+    # In torch, since NumPy's idle threads would compete with the keypoint head's between batches.
+    return (torch.from_numpy(weights).float() @ patches.float().flatten(1, 2)).numpy()
 
 
 def _overlap(start: np.ndarray, end: np.ndarray, cells: int) -> np.ndarray:

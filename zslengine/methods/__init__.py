@@ -1,0 +1,1 @@
+"""One zero-shot method a file, behind one fit/score interface."""
