@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support.photo_files import IN_COLOUR, IN_GREY, saved
+from zslengine.core.metrics import keypoint_hits
+from zslengine.core.progress import SILENT
+from zslengine.data.cub import read_cub
+from zslengine.data.photos import decode_photo, read_photo
+from zslengine.pipelines.grounding import Grounder
+from zslengine.pipelines.launch import train_here
+from zslengine.runs.catalogue import built_in, detector_of, grounding_runs
+from zslengine.runs.request import Request
+from zslengine.runs.tables import read_split
+
+
+@pytest.fixture(scope="module")
+def grounder(real_data):
+    return Grounder(grounding_runs())
+
+
+@pytest.fixture(scope="module")
+def picture(cardinal):
+    return read_photo(cardinal).image
+
+
+def assert_alike(grounding, expected, scale=1):
+    tolerance = 0.02 * max(expected["size"])
+    assert grounding["size"] == [side * scale for side in expected["size"]]
+    assert grounding["species"][0]["class"] == expected["species"][0]["class"]
+    assert np.divide(grounding["bird"]["box"], scale) == pytest.approx(expected["bird"]["box"], abs=tolerance)
+    head, expected_head = grounding["parts"]["head"], expected["parts"]["head"]
+    assert np.divide(head["box"], scale) == pytest.approx(expected_head["box"], abs=tolerance)
+    assert head["terms"][0]["term"] in [term["term"] for term in expected_head["terms"][:2]]
+
+
+def test_whole_photos_of_unseen_species_are_located_and_named(grounder, real_data):
+    frames, split = read_cub(real_data / "cub-frames"), read_split(built_in("aibe"))
+    rows = np.flatnonzero(split.unseen[frames.labels])[::5]
+    groundings = [grounder.ground(read_photo(frames.file(row))) for row in rows]
+    found = np.array([list(grounding["keypoints"].values()) for grounding in groundings])
+    hits = keypoint_hits(found, frames.keypoints[rows], frames.boxes[rows])
+    assert hits[frames.keypoints[rows, :, 2] > 0].mean() > 0.93
+    listed = [[species["class"] for species in grounding["species"]] for grounding in groundings]
+    assert (
+        np.mean([frames.classes[label] in five for label, five in zip(frames.labels[rows], listed, strict=True)]) > 0.9
+    )
+
+
+@pytest.mark.parametrize("form", [*IN_COLOUR, *IN_GREY])
+def test_every_form_of_a_photo_gives_the_same_result(grounder, picture, form):
+    clean = picture if form in IN_COLOUR else picture.convert("L").convert("RGB")
+    expected = grounder.ground(decode_photo(saved(clean, "PNG")))
+    assert_alike(grounder.ground(decode_photo((IN_COLOUR | IN_GREY)[form](picture))), expected)
+
+
+def test_fifty_megapixels_give_the_same_result(grounder, picture, cardinal):
+    scale = int(np.ceil(np.sqrt(50e6 / (picture.width * picture.height))))
+    large = saved(picture.resize((picture.width * scale, picture.height * scale)), "JPEG", quality=90)
+    assert_alike(grounder.ground(decode_photo(large)), grounder.ground(read_photo(cardinal)), scale)
+
+
+@pytest.mark.parametrize("size", [(300, 200), (1, 1), (5000, 2)])
+def test_a_blank_picture_has_no_bird(grounder, size):
+    grounding = grounder.ground(decode_photo(saved(Image.new("RGB", size, "white"), "PNG")))
+    assert grounding == {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
+
+
+def test_a_run_replaces_its_own_kind_even_on_another_backbone(grounder, cardinal, cub, articles, tiny_backbone):
+    text = train_here(Request(method="pzsc", data=cub, articles=articles, backbone=tiny_backbone), None, SILENT)
+    photo = read_photo(cardinal)
+    expected, new_terms = grounder.ground(photo), Grounder(grounding_runs(text)).ground(photo)
+    assert (new_terms["species"], new_terms["keypoints"]) == (expected["species"], expected["keypoints"])
+    assert new_terms["article"].endswith("_Bird")
+    new_parts = Grounder(grounding_runs(detector_of(text))).ground(photo)
+    assert new_parts["species"] == expected["species"]
+    assert new_parts["keypoints"] != expected["keypoints"]

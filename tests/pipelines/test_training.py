@@ -1,0 +1,96 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support.toy_data import CLASSES
+from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT
+from zslengine.data.cub import read_cub
+from zslengine.data.splits import Role, make_split
+from zslengine.pipelines.launch import train_here
+from zslengine.runs.catalogue import all_runs, detector_of
+from zslengine.runs.maps import read_map
+from zslengine.runs.request import Request
+from zslengine.runs.tables import read_features
+
+
+@pytest.fixture
+def train(cub, tiny_backbone):
+    def train(method, **request):
+        return train_here(Request(method=method, data=cub, backbone=tiny_backbone, **request), None, SILENT)
+
+    return train
+
+
+@pytest.fixture
+def learned(train, cub, articles, tmp_path):
+    """Train every kind of run, with a search over settings, and return the bytes of all that was learned."""
+    not_birds = shutil.copytree(cub / "images" / CLASSES[0], tmp_path / "not-birds")
+
+    def learned():
+        text = train("pzsc", articles=articles)
+        detector = detector_of(text)
+        runs = {
+            "pzsc": text,
+            "detector": detector,
+            "aibe": train("aibe", settings={"steps": ["20"], "width": ["8"], "usa_weight": ["0.1", "1"]}),
+            "locator": train("locator", detector=detector.name, not_birds=not_birds),
+        }
+        files = {kind: (run.folder / "weights.safetensors").read_bytes() for kind, run in runs.items()}
+        files["reducer"] = (detector.folder / "reducer.safetensors").read_bytes()
+        assert text.manifest.validation
+        return files, [(run.manifest.settings, run.manifest.validation) for run in runs.values()], detector
+
+    return learned
+
+
+def shuffle_annotations(cub, role):
+    """Among the photos of one role, deal the labels anew and move the keypoints."""
+    rows = make_split("ps", read_cub(cub), 0).rows(role)
+    labels = np.loadtxt(cub / "image_class_labels.txt", dtype=int)
+    labels[rows, 1] = np.random.default_rng(0).permutation(labels[rows, 1])
+    np.savetxt(cub / "image_class_labels.txt", labels, fmt="%d")
+    keypoints = np.loadtxt(cub / "parts/part_locs.txt")
+    keypoints[np.isin(keypoints[:, 0], rows + 1), 3] += 9
+    np.savetxt(cub / "parts/part_locs.txt", keypoints, fmt="%g")
+
+
+def test_unseen_labels_change_no_weight_and_no_setting(learned, cub):
+    weights, settings, detector = learned()
+    shuffle_annotations(cub, Role.TEST_UNSEEN)
+    weights_after, settings_after, detector_after = learned()
+    assert detector_after.manifest.data_fingerprint != detector.manifest.data_fingerprint
+    assert weights_after == weights
+    assert settings_after == settings
+
+    # The control: the same change to the training photos does show.
+    shuffle_annotations(cub, Role.TRAIN)
+    changed, *_ = learned()
+    assert all(changed[kind] != weights[kind] for kind in weights)
+
+
+def test_a_detector_is_shared_within_a_split_and_never_between_splits(train, articles):
+    first, second, other = (detector_of(train("pzsc", articles=articles, split=split)) for split in ("ps", "ps", "scs"))
+    assert first == second != other
+    assert read_features(first, "parts").shape == (40, 7, 16)
+    with pytest.raises(UserError, match="learned from the seen classes of ps"):
+        train("pzsc", articles=articles, split="scs", detector=first.name)
+
+
+def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articles):
+    run = train("aibe", articles=articles, settings={"steps": ["10"]})
+    assert run.manifest.settings["semantics"] == "text"
+    assert any("fifth" in note for note in run.manifest.notes)
+    for projection in ("tsne", "umap"):
+        layout = read_map(run, projection)
+        assert (layout.species, layout.photos.shape) == (["Yellow Bird", "Pink Bird"], (10, 2))
+        assert layout.twins["with_usa"].accuracy.mean() == pytest.approx(run.metrics["zsl"])
+        assert layout.twins["without_usa"].accuracy.mean() == pytest.approx(run.metrics["without_usa"]["zsl"])
+
+
+def test_a_refused_request_leaves_no_run(train):
+    before = all_runs()
+    with pytest.raises(UserError, match="No term weights are stored"):
+        train("pzsc")
+    assert all_runs() == before

@@ -1,0 +1,53 @@
+"""Join a detector run's stored detections with the annotated photos on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from zslengine.core.metrics import keypoint_hits
+from zslengine.data.dataset import Dataset, species_name
+from zslengine.data.parts import part_boxes, to_pixels, to_relative
+from zslengine.runs.run import Run
+from zslengine.runs.tables import read_split
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One test photo. Keypoints and part boxes are in the pixels of the file."""
+
+    file: Path
+    species: str
+    seen: bool
+    bird: np.ndarray
+    detected: tuple[np.ndarray, np.ndarray]
+    annotated: tuple[np.ndarray, np.ndarray]
+    hits: int
+    visible: int
+
+
+def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
+    """Stored positions are relative to the annotated box, so crops and whole photos both fit them."""
+    split, stored = read_split(detector), detector.read_arrays("detections")
+    row_of = {path: row for row, path in enumerate(dataset.paths)}
+    at_hand = np.array([split.paths[row] in row_of for row in stored["rows"]])
+    tested = stored["rows"][at_hand]
+    rows = [row_of[split.paths[row]] for row in tested]
+    birds, annotated = dataset.boxes[rows], dataset.annotated_keypoints()[rows]
+    keypoints, parts = (to_pixels(stored[name][at_hand].astype(float), birds) for name in ("keypoints", "parts"))
+    annotated_parts = to_pixels(part_boxes(to_relative(annotated, birds), birds), birds)
+    visible = annotated[..., 2] > 0
+    hits = keypoint_hits(keypoints, annotated, birds) & visible
+    return [
+        Comparison(
+            file=dataset.file(row),
+            species=species_name(split.classes[label]),
+            seen=not split.unseen[label],
+            bird=birds[at],
+            detected=(keypoints[at], parts[at]),
+            annotated=(annotated[at], annotated_parts[at]),
+            hits=int(hits[at].sum()),
+            visible=int(visible[at].sum()),
+        )
+        for at, (row, label) in enumerate(zip(rows, split.labels[tested], strict=True))
+    ]

@@ -1,0 +1,43 @@
+"""Data to run: hand a plan to the training that it names."""
+
+from dataclasses import replace
+
+from zslengine.core.progress import Progress
+from zslengine.core.settings import DetectorSettings
+from zslengine.pipelines.plan import Plan
+from zslengine.pipelines.stage import Stage
+from zslengine.pipelines.train_aibe import train_aibe
+from zslengine.pipelines.train_detector import train_detector
+from zslengine.pipelines.train_locator import train_locator_run
+from zslengine.pipelines.train_pzsc import train_pzsc
+from zslengine.runs.catalogue import create_numbered_run, finished_runs
+from zslengine.runs.jobs import Job, working_on
+from zslengine.runs.reporting import JobProgress
+from zslengine.runs.run import Run
+from zslengine.vision.device import pick_device
+
+
+def train(plan: Plan, run: Run, progress: Progress) -> None:
+    stage = Stage(plan, run, pick_device(plan.request.device), progress)
+    if plan.request.method == "pzsc":
+        train_pzsc(stage, plan.detector or _detector_for(stage))
+    else:
+        {"aibe": train_aibe, "detector": train_detector, "locator": train_locator_run}[plan.request.method](stage)
+
+
+def _detector_for(stage: Stage) -> Run:
+    """A detector with default settings for this very data, split and seed: an existing one, or a new run."""
+    plan, settings = stage.plan, DetectorSettings()
+    wanted = (stage.data_fingerprint, plan.backbone, stage.seed, settings.model_dump())
+    for detector in finished_runs("detector"):
+        manifest = detector.manifest
+        if (manifest.data_fingerprint, manifest.backbone, manifest.seed, manifest.settings) == wanted:
+            return detector
+
+    request = plan.request.model_copy(update={"method": "detector", "articles": None, "settings": {}})
+    notes = [*plan.data().notes, *plan.split.notes]
+    detector, job = create_numbered_run(f"detector-{plan.split.name}"), Job(request=request, state="running")
+    with working_on(detector, job):
+        progress = JobProgress(detector, job, echo=stage.progress)
+        train(replace(plan, request=request, candidates=[settings], text=None, notes=notes), detector, progress)
+    return detector

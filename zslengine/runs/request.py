@@ -1,0 +1,21 @@
+"""What a job is asked to train."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+
+class Request(BaseModel):
+    """Paths are absolute, since a queued job starts in another process."""
+
+    method: str
+    data: Path | None = None
+    split: str | None = None
+    split_lists: Path | None = None
+    articles: Path | None = None
+    not_birds: Path | None = None
+    detector: str | None = None
+    backbone: str | None = None
+    device: str = "auto"
+    seed: int = 0
+    settings: dict[str, list[str]] = {}

@@ -1,0 +1,82 @@
+"""A run is a folder, and the only thing that passes from training to the app. See docs/runs.md."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+
+from zslengine.core import files
+from zslengine.core.errors import UserError, first_line
+from zslengine.runs.manifest import FORMAT_VERSION, Manifest
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_done(self) -> bool:
+        """The manifest is written last, so a run that has one is whole."""
+        return (self.folder / "manifest.json").is_file()
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        if not self.is_done:
+            raise UserError(f"The run {self.name} has not finished. `zsl runs` shows its state.")
+        stored = self.read_json("manifest")
+        try:
+            if stored["format"] > FORMAT_VERSION:
+                raise UserError(f"The run {self.name} has the newer format {stored['format']}. Update zslengine.")
+            return Manifest.model_validate(stored)
+        except (ValueError, LookupError, TypeError) as error:
+            raise self.damaged("manifest.json", error) from error
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        return dict(self.read_json("metrics"))
+
+    def read_json(self, name: str) -> Any:
+        try:
+            return files.read_json(self.folder / f"{name}.json")
+        except (OSError, ValueError) as error:
+            raise self.damaged(f"{name}.json", error) from error
+
+    def read_arrays(self, name: str) -> files.Arrays:
+        try:
+            return files.read_arrays(self.folder / f"{name}.safetensors")
+        except (OSError, SafetensorError) as error:
+            raise self.damaged(f"{name}.safetensors", error) from error
+
+    def write_json(self, name: str, value: object) -> None:
+        files.write_json(self.folder / f"{name}.json", value)
+
+    def write_arrays(self, name: str, arrays: files.Arrays) -> None:
+        files.write_arrays(self.folder / f"{name}.safetensors", arrays)
+
+    def log(self, point: dict[str, Any]) -> None:
+        with (self.folder / "log.jsonl").open("a", encoding="utf-8") as log:
+            log.write(json.dumps(point) + "\n")
+
+    def read_log(self) -> list[dict[str, Any]]:
+        log = self.folder / "log.jsonl"
+        # The last piece is empty, or a line that the job is still writing.
+        lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []
+        try:
+            return [json.loads(line) for line in lines]
+        except ValueError as error:
+            raise self.damaged(log.name, error) from error
+
+    def hash_content(self) -> str:
+        return files.digest_files([self.folder / "split.json", *sorted(self.folder.glob("*.safetensors"))])
+
+    def damaged(self, file: str, error: Exception) -> UserError:
+        return UserError(
+            f"The run {self.name} has a damaged {file} ({first_line(error)}). Train it again, or delete {self.folder}"
+        )

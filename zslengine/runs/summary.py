@@ -1,0 +1,39 @@
+"""One run in a few fields, whatever state it is in."""
+
+from typing import Any
+
+from zslengine.core.errors import UserError
+from zslengine.data.benchmark_classes import SPLIT_TITLES
+from zslengine.runs.jobs import read_job
+from zslengine.runs.run import Run
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    """An element of `zsl runs --json`. A damaged run counts as failed."""
+    summary: dict[str, Any] = {
+        "name": run.name,
+        "method": None,
+        "split": None,
+        "state": "failed",
+        "metrics": {},
+        "error": None,
+    }
+    try:
+        if not run.is_done and (job := read_job(run)) and job.state != "done":
+            request = job.request
+            return summary | {"method": request.method, "split": request.split, "state": job.state, "error": job.error}
+        manifest = run.manifest
+        return summary | {"method": manifest.method, "split": manifest.split, "state": "done", "metrics": run.metrics}
+    except UserError as error:
+        return summary | {"error": str(error)}
+
+
+def protocol(run: Run) -> str:
+    """What must be said beside any of a finished run's figures."""
+    manifest = run.manifest
+    setting = "transductive" if manifest.transductive else "inductive"
+    described = f", classes described by {semantics}" if (semantics := manifest.settings.get("semantics")) else ""
+    return (
+        f"{SPLIT_TITLES[manifest.split]}, {setting}{described}, {manifest.backbone} on {manifest.photos}. "
+        "Not like for like with the papers, which use other backbones and whole photos."
+    )

@@ -1,0 +1,48 @@
+"""The tables that several kinds of run store: the split, features and term weights."""
+
+import numpy as np
+
+from zslengine.data.splits import Split
+from zslengine.data.term_weights import TermWeights
+from zslengine.runs.run import Run
+
+
+def write_split(run: Run, split: Split) -> None:
+    run.write_json("split", {"name": split.name, "classes": split.classes, "paths": split.paths, "notes": split.notes})
+    run.write_arrays(
+        "split",
+        {"unseen": split.unseen, "labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)},
+    )
+
+
+def read_split(run: Run) -> Split:
+    return Split(**run.read_json("split"), **run.read_arrays("split"))  # type: ignore[arg-type]
+
+
+def write_features(run: Run, **tables: np.ndarray) -> None:
+    """Eight bits a value, with one scale a vector."""
+    arrays = {}
+    for name, table in tables.items():
+        scale = np.abs(table).max(axis=-1, keepdims=True) / 127
+        arrays[name] = np.round(table / np.where(scale > 0, scale, 1)).astype(np.int8)
+        arrays[f"{name}.scale"] = scale.astype(np.float32)
+    run.write_arrays("features", arrays)
+
+
+def read_features(run: Run, name: str) -> np.ndarray:
+    """`whole` is (photos, width), and `parts` is (photos, parts, width)."""
+    arrays = run.read_arrays("features")
+    return arrays[name] * arrays[f"{name}.scale"]
+
+
+def write_terms(run: Run, text: TermWeights) -> None:
+    positions = np.flatnonzero(text.weights)
+    run.write_json("terms", {"classes": text.classes, "terms": text.terms})
+    run.write_arrays("terms", {"positions": positions.astype(np.int32), "weights": text.weights.ravel()[positions]})
+
+
+def read_terms(run: Run) -> TermWeights:
+    names, arrays = run.read_json("terms"), run.read_arrays("terms")
+    weights = np.zeros((len(names["classes"]), len(names["terms"])), np.float32)
+    weights.flat[arrays["positions"]] = arrays["weights"]
+    return TermWeights(names["classes"], names["terms"], weights)
