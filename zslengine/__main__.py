@@ -1,0 +1,3 @@
+from zslengine.cli.main import main
+
+main()

@@ -1,0 +1,25 @@
+"""Colours and text rules that all figures share."""
+
+import colorsys
+import html
+
+from zslengine.data.parts import PARTS
+
+# Okabe and Ito's colour-blind-safe palette.
+PART_COLOURS = dict(
+    zip(PARTS, ("#D55E00", "#0072B2", "#F0E442", "#E69F00", "#CC79A7", "#009E73", "#56B4E9"), strict=True)
+)
+INK = "#1F2933"
+ACCENT = "#0B6E75"
+GREY = "#9AA5B1"
+
+
+def plain(text: str) -> str:
+    """Plotly reads some HTML in its labels, and LaTeX between dollar signs."""
+    return html.escape(text, quote=False).replace("$", "&#36;")
+
+
+def class_colour(number: int) -> str:
+    """Golden-angle hues, so that related species, which are numbered in a row, look unlike."""
+    channels = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.45, 0.62, 0.36)[number % 3], 0.65)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)

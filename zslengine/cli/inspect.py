@@ -1,0 +1,72 @@
+"""`zsl evaluate` and `zsl runs`."""
+
+import json
+from typing import Any
+
+from zslengine.cli.options import AsJson, RunName
+from zslengine.runs.catalogue import all_runs, find_run
+from zslengine.runs.run import Run
+from zslengine.runs.summary import protocol, summarise
+
+_LABELS = {
+    "zsl": "Accuracy among unseen classes",
+    "zsl_per_photo": "The same, per photo",
+    "seen": "Generalised, seen",
+    "unseen": "Generalised, unseen",
+    "h": "H (uncalibrated)",
+    "ausuc": "AUSUC",
+    "pck": "Keypoint PCK",
+    "box_iou": "Bird box IoU",
+    "birds_found": "Birds found",
+    "false_alarms": "False alarms",
+}
+
+
+def evaluate(run: RunName, as_json: AsJson = False) -> None:
+    """Print a finished run's figures on its test photos."""
+    found = find_run(run)
+    manifest = found.manifest
+    if as_json:
+        print(json.dumps(found.metrics | manifest.model_dump(include={"split", "transductive", "backbone", "notes"})))
+    else:
+        print_figures(found)
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List the built-in runs and your own."""
+    summaries = [summarise(run) for run in all_runs()]
+    if as_json:
+        print(json.dumps(summaries))
+        return
+    rows = [["name", "method", "split", "state", "accuracy", "H", "PCK", ""]]
+    for summary in summaries:
+        figures = [_shown(summary["metrics"], key) for key in ("zsl", "h", "pck")]
+        rows.append(
+            [*(summary[key] or "-" for key in ("name", "method", "split", "state")), *figures, summary["error"] or ""]
+        )
+    _print_table(rows)
+
+
+def print_figures(run: Run) -> None:
+    twin = run.metrics.get("without_usa")
+    columns = [run.metrics, twin] if twin else [run.metrics]
+    rows = [["", "with USA", "without"]] if twin else []
+    for key, label in _LABELS.items():
+        if run.metrics.get(key) is not None:
+            rows.append([label, *(_shown(column, key) for column in columns)])
+    print(f"{run.name}: {protocol(run)}")
+    _print_table(rows)
+    for note in run.manifest.notes:
+        print(note)
+
+
+def _shown(metrics: dict[str, Any], key: str) -> str:
+    if metrics.get(key) is None:
+        return "-"
+    return f"{metrics[key]:.3f}" if key in ("ausuc", "box_iou") else f"{metrics[key]:.1f}"
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,39 @@
+"""The `zsl` command. Results go to stdout; progress and messages to stderr."""
+
+import io
+import sys
+
+import typer
+
+from zslengine.cli import ground, inspect, serve, train
+from zslengine.core.errors import UserError
+
+cli = typer.Typer(
+    help="A workbench for zero-shot recognition.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+cli.command("app")(serve.serve)
+cli.command()(ground.ground)
+cli.command()(train.train)
+cli.command()(train.cancel)
+cli.command()(inspect.evaluate)
+cli.command()(inspect.runs)
+cli.command(hidden=True)(train.work)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be in any encoding
+    try:
+        sys.exit(cli(args=sys.argv[1:] or ["--help"], prog_name="zsl", standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See `zsl --help`.", error.exit_code)
+    except (UserError, OSError) as error:
+        _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print("zsl:", *message.splitlines(), file=sys.stderr)
+    sys.exit(status)

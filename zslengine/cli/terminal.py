@@ -1,0 +1,35 @@
+"""Progress on stderr: a bar in a terminal, and a line now and then in a log."""
+
+import sys
+from typing import Self
+
+from tqdm import tqdm
+
+from zslengine.core.progress import Progress
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        self._bar: tqdm | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def advance(self, stage: str, done: int = 0, total: int = 0) -> None:
+        if self._bar is None or self._bar.desc != stage or done < self._bar.n:
+            self._close()
+            self._bar = tqdm(
+                desc=stage,
+                total=total or None,
+                initial=done,
+                mininterval=0.2 if sys.stderr.isatty() else 30,
+                bar_format=None if total else "{desc} [{elapsed}]",
+            )
+        self._bar.update(done - self._bar.n)
+
+    def _close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
