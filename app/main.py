@@ -1,0 +1,25 @@
+"""Navigation. `zsl app` starts this file."""
+
+import streamlit as st
+
+from widgets.text import reporting_errors
+from zslengine.core.workspace import bundled
+
+logo = str(bundled("assets") / "logo.svg")
+st.set_page_config(page_title="zslengine", page_icon=logo, layout="wide")
+st.logo(logo, size="large")
+# Streamlit's own padding would push the plots off a laptop's first screen.
+st.html("<style>[data-testid=stMainBlockContainer] { padding: 3.5rem 2.5rem 3rem; }</style>")
+
+page = st.navigation(
+    [
+        st.Page("views/embeddings.py", title="Embeddings", icon=":material/scatter_plot:", default=True),
+        st.Page("views/photo.py", title="Photo", icon=":material/add_a_photo:"),
+        st.Page("views/parts.py", title="Parts", icon=":material/crop_free:"),
+        st.Page("views/terms.py", title="Terms", icon=":material/grid_on:"),
+        st.Page("views/train.py", title="Train", icon=":material/model_training:"),
+    ],
+    position="top",
+)
+with reporting_errors():
+    page.run()

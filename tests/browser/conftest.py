@@ -1,0 +1,58 @@
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.commands import ZSL
+from tests.support.needs import require
+from tests.support.server import serving
+from zslengine.runs.jobs import active_jobs, cancel
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = os.environ.get("ZSL_TEST_CHROMIUM") or shutil.which("chromium")
+    require(chromium, "needs chromium on PATH, or its path in ZSL_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """Every test also shows that no page raises, and that none calls another host."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    assert page.get_by_test_id("stException").count() == 0
+    assert [url for url in requests if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))] == []
+    page.close()
+
+
+@pytest.fixture
+def start_app(home, tmp_path):
+    with ExitStack() as servers:
+
+        def start_app(*arguments, command=ZSL, **variables):
+            return servers.enter_context(serving(command, *arguments, env=os.environ | variables, cwd=tmp_path))
+
+        yield start_app
+    for run, _ in active_jobs():
+        cancel(run)
+
+
+@pytest.fixture
+def screenshot(page):
+    """Saves into the folder that ZSL_TEST_SCREENSHOTS names, if any."""
+
+    def screenshot(name):
+        if folder := os.environ.get("ZSL_TEST_SCREENSHOTS"):
+            page.wait_for_timeout(1500)
+            page.screenshot(path=Path(folder) / f"{name}.png")
+
+    return screenshot
