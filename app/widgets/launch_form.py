@@ -6,7 +6,7 @@ import streamlit as st
 
 from widgets.folders import folder_input
 from zslengine.core.errors import UserError
-from zslengine.core.settings import METHODS, parse_assignments
+from zslengine.core.settings.choices import METHODS, parse_assignments
 from zslengine.data.benchmark_classes import SPLIT_TITLES
 from zslengine.pipelines.launch import train_detached
 from zslengine.runs.request import Request

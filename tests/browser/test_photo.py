@@ -6,7 +6,9 @@ from zslengine.data.photos import read_photo
 
 
 def upload(page, name, content):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    page.locator("input[type=file]").set_input_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    )
 
 
 def test_an_upload_gets_boxes_terms_and_species(page, start_app, cardinal, real_data, screenshot):

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from zslengine.core.progress import SILENT
-from zslengine.core.settings import AibeSettings
+from zslengine.core.settings.aibe import AibeSettings
 from zslengine.methods import aibe
 from zslengine.methods.interface import Task
 

@@ -4,7 +4,7 @@ import torch
 
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.core.settings import PzscSettings
+from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.methods import pzsc
 from zslengine.methods.interface import Task
 

@@ -1,7 +1,7 @@
 import pytest
 
 from zslengine.core.metrics import recognition_figures
-from zslengine.core.settings import candidates
+from zslengine.core.settings.choices import candidates
 from zslengine.core.workspace import bundled
 from zslengine.data.cub import read_cub
 from zslengine.data.splits import Role

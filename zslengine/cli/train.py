@@ -10,7 +10,8 @@ from zslengine.cli.inspect import print_figures
 from zslengine.cli.options import Data, Device, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.core.settings import DEFAULT_BACKBONE, METHODS, parse_assignments
+from zslengine.core.settings.base import DEFAULT_BACKBONE
+from zslengine.core.settings.choices import METHODS, parse_assignments
 from zslengine.runs import jobs
 from zslengine.runs.catalogue import find_run
 from zslengine.runs.request import Request

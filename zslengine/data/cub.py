@@ -7,10 +7,11 @@ import numpy as np
 
 from zslengine.core.errors import UserError, some
 from zslengine.data.dataset import Dataset
-from zslengine.data.parts import KEYPOINTS
+from zslengine.data.parts import ANATOMIES
 from zslengine.data.text_files import read_lines, read_names, read_records
 
 ATTRIBUTE_COUNT = 312
+KEYPOINTS = ANATOMIES["CUB"].keypoints
 
 
 def read_cub(folder: Path) -> Dataset:
@@ -36,7 +37,9 @@ def read_cub(folder: Path) -> Dataset:
     if len(class_ids) < len(names):
         notes.append(f"{len(names) - len(class_ids)} of {len(names)} classes have no photo and are left out.")
     return Dataset(
+        name="CUB",
         folder=root,
+        images=root / "images",
         classes=[names[key] for key in class_ids],
         paths=list(photos.values()),
         labels=labels,

@@ -36,12 +36,14 @@ class LabelledPhotos(Protocol):
 
 @dataclass(frozen=True)
 class Split:
+    dataset: str  # as in Dataset.name
     name: str
     classes: list[str]
     unseen: np.ndarray  # (classes,) flags
     paths: list[str]
     labels: np.ndarray  # (photos,) rows of `classes`
     roles: np.ndarray  # (photos,) Role
+    folds: np.ndarray  # (validation folds, classes) flags; there may be no fold
     notes: list[str]
 
     def rows(self, *roles: Role) -> np.ndarray:
@@ -69,7 +71,8 @@ def make_split(name: str, photos: LabelledPhotos, seed: int, lists: Path | None 
         roles = seeded_roles(photos.labels, unseen, seed)
         reason = "image lists were not given" if name == "ps" else "definition has no seen test photos"
         notes = [f"The {SPLIT_TITLES[name]}'s {reason}, so a fifth of the seen photos is held out with seed {seed}."]
-    return Split(name, photos.classes, unseen, photos.paths, photos.labels, roles, notes)
+    folds = np.array(validation_folds(name, photos.classes, unseen), bool).reshape(-1, len(unseen))
+    return Split("CUB", name, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes)
 
 
 def seeded_roles(labels: np.ndarray, unseen: np.ndarray, seed: int) -> np.ndarray:

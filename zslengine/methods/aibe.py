@@ -12,7 +12,7 @@ from torch.nn.functional import leaky_relu, normalize, one_hot
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
-from zslengine.core.settings import AibeSettings
+from zslengine.core.settings.aibe import AibeSettings
 from zslengine.methods.interface import Task
 
 SLOPE = 0.2

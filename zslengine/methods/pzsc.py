@@ -14,7 +14,7 @@ from torch.nn.functional import one_hot
 
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
-from zslengine.core.settings import PzscSettings
+from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.methods.interface import Task
 
 MOMENTUM = 0.9

@@ -8,7 +8,7 @@ import torch
 
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import SILENT, Progress
-from zslengine.core.settings import Settings
+from zslengine.core.settings.base import Settings
 from zslengine.methods.interface import Fit, Task
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from zslengine.core.errors import UserError
-from zslengine.core.settings import DEFAULT_BACKBONE, AibeSettings, Settings, candidates
+from zslengine.core.settings.aibe import AibeSettings
+from zslengine.core.settings.base import DEFAULT_BACKBONE, Settings
+from zslengine.core.settings.choices import candidates
 from zslengine.data.articles import read_articles
 from zslengine.data.cub import read_cub
 from zslengine.data.dataset import Dataset

@@ -11,8 +11,8 @@ import torch
 
 from zslengine.core.files import digest_files, digest_values
 from zslengine.core.progress import Progress
-from zslengine.core.settings import Settings
-from zslengine.data.splits import Role, validation_folds
+from zslengine.core.settings.base import Settings
+from zslengine.data.splits import Role
 from zslengine.methods.interface import Fit, Task
 from zslengine.methods.validation import choose_settings
 from zslengine.pipelines.plan import Plan
@@ -45,10 +45,14 @@ class Stage:
     def features_of(self, views: list[View]) -> CachedFeatures:
         return CachedFeatures(self.backbone, views, self.progress)
 
-    def crop_features(self) -> CachedFeatures:
-        """Every photo of the data, cut to its annotated box."""
+    def views(self) -> list[View]:
+        """Every photo of the data, cut to its annotated box if it has one."""
         dataset = self.plan.data()
-        return self.features_of([View(dataset.file(row), box) for row, box in enumerate(dataset.boxes)])
+        boxes = [None] * len(dataset.paths) if dataset.boxes is None else list(dataset.boxes)
+        return [View(dataset.file(row), box) for row, box in enumerate(boxes)]
+
+    def crop_features(self) -> CachedFeatures:
+        return self.features_of(self.views())
 
     @cached_property
     def data_fingerprint(self) -> str:
@@ -76,10 +80,9 @@ class Stage:
 
     def choose(self, fit: Fit, task: Task) -> Any:
         """The plan's settings, or the best of them on validation classes."""
-        options, split = self.plan.candidates, self.plan.split
+        options, folds = self.plan.candidates, list(self.plan.split.folds)
         if len(options) == 1:
             return options[0]
-        folds = validation_folds(split.name, split.classes, split.unseen)
         if not folds:
             self.notes.append(
                 "There are too few seen classes to validate on, so the first value of each setting is used."
@@ -95,7 +98,7 @@ class Stage:
         settings: Settings,
         metrics: dict[str, Any],
         *,
-        detector: Run | None,
+        built_on: Run | None = None,
         transductive: bool = False,
         photos: str = "CUB photos cut to the annotated box",
     ) -> None:
@@ -103,14 +106,16 @@ class Stage:
         self.run.write_json("metrics", metrics)
         manifest = Manifest(
             method=self.plan.request.method,
+            dataset=self.plan.split.dataset,
             split=self.plan.split.name,
             transductive=transductive,
             settings=settings.model_dump(),
             seed=self.seed,
             backbone=self.plan.backbone,
+            fine_tuned=False,
             data_fingerprint=self.data_fingerprint,
             photos=photos,
-            detector=detector.manifest.content_hash if detector else None,
+            built_on=built_on.manifest.content_hash if built_on else None,
             content_hash=self.run.hash_content(),
             notes=[*self.plan.notes, *self.notes],
             validation=self.validation,

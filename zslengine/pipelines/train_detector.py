@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from zslengine.core.metrics import FIGURES, keypoint_hits, percent
-from zslengine.core.settings import DetectorSettings
+from zslengine.core.settings.detectors import DetectorSettings
 from zslengine.data.parts import PART_KEYPOINTS, part_boxes, to_pixels, to_relative
 from zslengine.data.splits import Role
 from zslengine.pipelines.stage import Stage

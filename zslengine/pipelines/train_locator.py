@@ -8,7 +8,7 @@ from torchvision.ops import box_iou
 
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import FIGURES, percent
-from zslengine.core.settings import LocatorSettings
+from zslengine.core.settings.detectors import LocatorSettings
 from zslengine.data.dataset import Dataset
 from zslengine.data.parts import to_pixels
 from zslengine.data.splits import Role

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from zslengine.core.progress import Progress
-from zslengine.core.settings import DetectorSettings
+from zslengine.core.settings.detectors import DetectorSettings
 from zslengine.pipelines.plan import Plan
 from zslengine.pipelines.stage import Stage
 from zslengine.pipelines.train_aibe import train_aibe

@@ -37,7 +37,7 @@ def find_run(name_or_path: str) -> Run:
 def detector_of(run: Run) -> Run:
     """The detector that a run was built on, under whatever name: beside the run, built in or in the workspace."""
     for detector in _readable([*_runs_in(run.folder.parent), *all_runs()], "detector"):
-        if detector.manifest.content_hash == run.manifest.detector:
+        if detector.manifest.content_hash == run.manifest.built_on:
             return detector
     raise UserError(f"The run {run.name} needs the detector run it was trained on. Copy that into {run.folder.parent}")
 

@@ -11,14 +11,16 @@ FORMAT_VERSION = 1
 class Manifest(BaseModel):
     format: int = FORMAT_VERSION
     method: str
+    dataset: str
     split: str
     transductive: bool
     settings: dict[str, Any]
     seed: int
-    backbone: str
+    backbone: str | None  # None where the features came from a file
+    fine_tuned: bool  # the features are a Mean Teacher's
     data_fingerprint: str
     photos: str  # what the images were, in words
-    detector: str | None  # the content hash of the detector run that this one needs
+    built_on: str | None  # the content hash of the detector or teacher run whose features this one used
     content_hash: str
     notes: list[str]
     validation: list[dict[str, Any]]  # each candidate's settings and validation figures

@@ -1,6 +1,7 @@
 """What a job is asked to train."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -14,7 +15,8 @@ class Request(BaseModel):
     split_lists: Path | None = None
     articles: Path | None = None
     not_birds: Path | None = None
-    detector: str | None = None
+    features: str | None = None  # a detector or teacher run, by name or path
+    preset: Literal["default", "paper"] = "default"
     backbone: str | None = None
     device: str = "auto"
     seed: int = 0

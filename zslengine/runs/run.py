@@ -69,8 +69,10 @@ class Run:
         # The last piece is empty, or a line that the job is still writing.
         lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []
         try:
-            return [json.loads(line) for line in lines]
-        except ValueError as error:
+            # A resumed job repeats the steps since its last checkpoint.
+            points = {(point["curve"], point["series"], point["step"]): point for point in map(json.loads, lines)}
+            return list(points.values())
+        except (ValueError, LookupError, TypeError) as error:
             raise self.damaged(log.name, error) from error
 
     def hash_content(self) -> str:

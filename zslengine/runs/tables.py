@@ -8,11 +8,9 @@ from zslengine.runs.run import Run
 
 
 def write_split(run: Run, split: Split) -> None:
-    run.write_json("split", {"name": split.name, "classes": split.classes, "paths": split.paths, "notes": split.notes})
-    run.write_arrays(
-        "split",
-        {"unseen": split.unseen, "labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)},
-    )
+    run.write_json("split", {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes")})
+    photos = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
+    run.write_arrays("split", {"unseen": split.unseen, "folds": split.folds, **photos})
 
 
 def read_split(run: Run) -> Split:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pixel_shuffle
 
 from zslengine.core.progress import Progress
-from zslengine.core.settings import DetectorSettings
+from zslengine.core.settings.detectors import DetectorSettings
 from zslengine.data.parts import KEYPOINTS
 from zslengine.vision.cache import CachedFeatures
 from zslengine.vision.heads import PatchHead, cell_centres, train_head

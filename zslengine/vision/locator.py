@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 from torchvision.ops import box_iou, generalized_box_iou_loss
 
 from zslengine.core.progress import Progress
-from zslengine.core.settings import LocatorSettings
+from zslengine.core.settings.detectors import LocatorSettings
 from zslengine.vision.cache import CachedFeatures
 from zslengine.vision.heads import PatchHead, cell_centres, train_head
 

@@ -1,0 +1,1 @@
+"""What can be trained, and with which settings. Every value is checked here, once."""

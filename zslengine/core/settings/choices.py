@@ -1,0 +1,62 @@
+"""The methods by name, and the settings that a user's words ask of one."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from zslengine.core.errors import UserError
+from zslengine.core.settings.aibe import AibeSettings
+from zslengine.core.settings.base import Settings
+from zslengine.core.settings.baselines import EszslSettings, VscSettings, ZslnsSettings
+from zslengine.core.settings.detectors import DetectorSettings, LocatorSettings
+from zslengine.core.settings.pzsc import PzscSettings
+from zslengine.core.settings.teacher import TeacherSettings
+
+MAX_CANDIDATES = 100
+
+METHODS: dict[str, type[Settings]] = {
+    "aibe": AibeSettings,
+    "teacher": TeacherSettings,
+    "pzsc": PzscSettings,
+    "detector": DetectorSettings,
+    "locator": LocatorSettings,
+    "eszsl": EszslSettings,
+    "zslns": ZslnsSettings,
+    "vsc": VscSettings,
+}
+
+
+def parse_assignments(assignments: Sequence[str]) -> dict[str, list[str]]:
+    """`KEY=VALUE`, or `KEY=VALUE,VALUE` to let the validation classes choose."""
+    parsed = {}
+    for assignment in assignments:
+        key, equals, values = assignment.partition("=")
+        if not equals:
+            raise UserError(f"{assignment!r} is not a setting. Write it as KEY=VALUE.")
+        parsed[key.strip()] = [value.strip() for value in values.split(",")]
+    return parsed
+
+
+def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Settings]:
+    """Every combination of the values given, with defaults for the rest."""
+    if method not in METHODS:
+        raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    kind = METHODS[method]
+    grid = {**kind.default_search, **overrides}
+    for key, values in grid.items():
+        if key not in kind.model_fields:
+            raise UserError(f"{method} has no setting {key!r}. Choose from {', '.join(kind.model_fields)}.")
+        if len(values) > 1 and key not in kind.searchable:
+            raise UserError(f"{key} takes one value, not {len(values)}.")
+    if (count := math.prod(map(len, grid.values()))) > MAX_CANDIDATES:
+        raise UserError(f"These settings make {count} combinations, over the limit of {MAX_CANDIDATES}. Give fewer.")
+    try:
+        return [kind(**dict(zip(grid, values, strict=True))) for values in itertools.product(*grid.values())]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0])
+        hint = " Commas separate values; decimals take a point." if len(grid[key]) > 1 else ""
+        raise UserError(f"{key} cannot be {fault['input']!r}. {fault['msg']}.{hint}") from error
