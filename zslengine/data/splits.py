@@ -50,8 +50,9 @@ class Split:
         return np.flatnonzero(np.isin(self.roles, roles))
 
 
-def make_split(name: str, photos: LabelledPhotos, seed: int, lists: Path | None = None) -> Split:
+def make_split(name: str | None, photos: LabelledPhotos, seed: int, lists: Path | None = None) -> Split:
     """`lists` is a folder with the Proposed Split's three image lists."""
+    name = name or "ps"
     if name not in UNSEEN_CLASSES:
         raise UserError(f"There is no split {name!r}. Choose from {', '.join(UNSEEN_CLASSES)}.")
     if lists and name != "ps":
