@@ -1,0 +1,46 @@
+"""The figures that the two papers print, each with the protocol it was measured under."""
+
+import csv
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from zslengine.core.workspace import bundled
+
+
+class Published(BaseModel):
+    """A method's row in one table, for one data set and split. The figures are named as in a run's metrics."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    paper: Literal["AIBE", "Head to beak"]
+    table: str  # "Table 3" or "Figure 4"
+    method: str
+    our_method: str | None = None  # what `zsl train` calls it, if it is implemented here
+    dataset: str
+    split: str
+    zsl: float | None = None
+    seen: float | None = None
+    unseen: float | None = None
+    h: float | None = None
+    ausuc: float | None = None
+    backbone: str
+    images: str
+    semantics: Literal["attributes", "text"]
+    transductive: bool  # as the paper classes it
+    averaging: Literal["per class", "per photo"]  # a run has both: `zsl` and `zsl_per_photo`
+    note: str = ""
+
+
+@cache
+def all_published() -> tuple[Published, ...]:
+    with (bundled("assets") / "published.csv").open(encoding="utf-8", newline="") as file:
+        return tuple(
+            Published.model_validate({key: cell for key, cell in row.items() if cell}) for row in csv.DictReader(file)
+        )
+
+
+def published(**wanted: str) -> list[Published]:
+    """The rows with these values, as in `published(paper="AIBE", table="Table 3", dataset="CUB")`."""
+    return [row for row in all_published() if all(getattr(row, key) == value for key, value in wanted.items())]
