@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zslengine.cli import ground, inspect, serve, train
+from zslengine.cli import data, ground, inspect, serve, train
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -20,6 +20,7 @@ cli.command()(train.train)
 cli.command()(train.cancel)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
+cli.add_typer(data.commands, name="data")
 cli.command(hidden=True)(train.work)
 
 

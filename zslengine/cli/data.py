@@ -1,0 +1,95 @@
+"""`zsl data`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zslengine.cli.terminal import TerminalProgress
+from zslengine.core.errors import UserError, some
+from zslengine.downloads.origins import ARCHIVES, MIRROR_VARIABLE, TERMS, default_folder
+
+commands = typer.Typer(rich_markup_mode=None)
+
+Into = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Make the new folder here [the workspace's downloads].", file_okay=False, resolve_path=True
+    ),
+]
+Mirror = Annotated[
+    str | None, typer.Option(metavar="URL", envvar=MIRROR_VARIABLE, help="Ask this server in place of the real one.")
+]
+
+
+@commands.callback(invoke_without_command=True)
+def overview(context: typer.Context) -> None:
+    """Download CUB, xlsa17 or Wikipedia's articles. A download that stopped continues when run again."""
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+@commands.command()
+def cub(into: Into = None, mirror: Mirror = None) -> None:
+    """Download CUB-200-2011's photos and annotations (1.2 GB)."""
+    _download_archive("cub", into, mirror)
+
+
+@commands.command()
+def xlsa17(into: Into = None, mirror: Mirror = None) -> None:
+    """Download the Proposed Splits and ResNet-101 features."""
+    _download_archive("xlsa17", into, mirror)
+
+
+@commands.command()
+def articles(
+    contact: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Your own email address or web page, which Wikipedia asks for.")
+    ],
+    class_list: Annotated[
+        Path | None, typer.Option("--classes", metavar="FILE", help="One class a line, as in classes.txt [CUB's 200].")
+    ] = None,
+    titles: Annotated[
+        list[str] | None, typer.Option("--title", metavar="CLASS=TITLE", help="Use this article for that class.")
+    ] = None,
+    into: Into = None,
+    mirror: Mirror = None,
+) -> None:
+    """Download one Wikipedia article a class, and list those that need a look."""
+    from zslengine.downloads.articles import fetch_articles
+    from zslengine.downloads.class_lists import cub_classes, read_class_list
+    from zslengine.downloads.titles import parse_titles
+    from zslengine.downloads.wikipedia import checked_contact
+
+    contact = checked_contact(contact)
+    classes = read_class_list(class_list) if class_list else cub_classes()
+    chosen = parse_titles(titles or [], classes)
+    print(TERMS["articles"], file=sys.stderr)
+    with TerminalProgress() as progress:
+        report = fetch_articles(
+            classes, into or default_folder(), contact=contact, titles=chosen, mirror=mirror, progress=progress
+        )
+    print(report.folder)
+    for finding in report.findings:
+        print(f"{finding.verdict:9}  {finding.name}: {finding.reason}")
+    print(report.summary, file=sys.stderr)
+    if report.lacking:
+        raise UserError(f"There is no article for {some(report.lacking)}. Run this again with --title 'CLASS=TITLE'.")
+
+
+@commands.command(hidden=True)
+def work() -> None:
+    """Carry out the app's download. The app starts this; people do not."""
+    from zslengine.downloads.background import carry_out_download
+
+    carry_out_download()
+
+
+def _download_archive(item: str, into: Path | None, mirror: str | None) -> None:
+    from zslengine.downloads.archives import fetch_archive
+
+    print(TERMS[item], file=sys.stderr)
+    with TerminalProgress() as progress:
+        folder = fetch_archive(ARCHIVES[item], into or default_folder(), mirror=mirror, progress=progress)
+    print(folder)
