@@ -3,15 +3,17 @@
 import colorsys
 import html
 
-from zslengine.data.parts import PARTS
+from zslengine.data.parts import ALL_PARTS
 
 # Okabe and Ito's colour-blind-safe palette.
 PART_COLOURS = dict(
-    zip(PARTS, ("#D55E00", "#0072B2", "#F0E442", "#E69F00", "#CC79A7", "#009E73", "#56B4E9"), strict=True)
+    zip(ALL_PARTS, ("#D55E00", "#0072B2", "#F0E442", "#E69F00", "#CC79A7", "#009E73", "#56B4E9"), strict=True)
 )
 INK = "#1F2933"
 ACCENT = "#0B6E75"
 GREY = "#9AA5B1"
+SHADES = [[0, "#F5F8F8"], [0.35, "#7CC0C0"], [1, ACCENT]]
+RUN_COLOURS = (ACCENT, "#D55E00", "#7B52AB", "#E69F00", "#56B4E9", "#CC79A7", "#6B8E23", INK)
 
 
 def plain(text: str) -> str:

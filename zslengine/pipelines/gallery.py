@@ -1,13 +1,15 @@
 """Join a detector run's stored detections with the annotated photos on disk."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 
+from zslengine.core.errors import UserError
 from zslengine.core.metrics import keypoint_hits
 from zslengine.data.dataset import Dataset, species_name
-from zslengine.data.parts import part_boxes, to_pixels, to_relative
+from zslengine.data.parts import ANATOMIES, to_pixels, to_relative
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_split
 
@@ -29,13 +31,15 @@ class Comparison:
 def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
     """Stored positions are relative to the annotated box, so crops and whole photos both fit them."""
     split, stored = read_split(detector), detector.read_arrays("detections")
+    if dataset.name != split.dataset or dataset.images is None:
+        raise UserError(f"{dataset.folder} has no photos of {split.dataset}, which this run needs. Give their folder.")
     row_of = {path: row for row, path in enumerate(dataset.paths)}
     at_hand = np.array([split.paths[row] in row_of for row in stored["rows"]])
     tested = stored["rows"][at_hand]
     rows = [row_of[split.paths[row]] for row in tested]
-    birds, annotated = dataset.boxes[rows], dataset.annotated_keypoints()[rows]
+    birds, annotated = dataset.bird_boxes()[rows], dataset.annotated_keypoints()[rows]
     keypoints, parts = (to_pixels(stored[name][at_hand].astype(float), birds) for name in ("keypoints", "parts"))
-    annotated_parts = to_pixels(part_boxes(to_relative(annotated, birds), birds), birds)
+    annotated_parts = to_pixels(ANATOMIES[split.dataset].part_boxes(to_relative(annotated, birds), birds), birds)
     visible = annotated[..., 2] > 0
     hits = keypoint_hits(keypoints, annotated, birds) & visible
     return [
@@ -51,3 +55,11 @@ def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
         )
         for at, (row, label) in enumerate(zip(rows, split.labels[tested], strict=True))
     ]
+
+
+def varied(comparisons: list[Comparison]) -> list[Comparison]:
+    """The first photo of every species, unseen ones leading, then the second of every species, and so on."""
+    by_species: dict[str, list[Comparison]] = {}
+    for comparison in sorted(comparisons, key=lambda comparison: comparison.seen):
+        by_species.setdefault(comparison.species, []).append(comparison)
+    return [comparison for turn in zip_longest(*by_species.values()) for comparison in turn if comparison]

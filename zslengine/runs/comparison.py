@@ -1,0 +1,136 @@
+"""Recogniser runs side by side, and beside the published figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+from zslengine.core.settings.choices import METHODS
+from zslengine.runs.catalogue import finished_runs
+from zslengine.runs.published import Published, all_published, published
+from zslengine.runs.run import Run
+
+RECOGNISERS = ("aibe", "pzsc", "eszsl", "zslns", "vsc")
+OURS = "zslengine"
+HEADINGS = {"zsl": "Accuracy", "zsl_per_photo": "Per photo", "seen": "S", "unseen": "U", "h": "H", "ausuc": "AUSUC"}
+_PUBLISHED_FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
+
+
+@dataclass(frozen=True, order=True)
+class Benchmark:
+    dataset: str
+    split: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Benchmark":
+        return cls(run.manifest.dataset, run.manifest.split)
+
+    def __str__(self) -> str:
+        return f"{self.dataset} {self.split.upper()}"
+
+
+def recognisers() -> list[Run]:
+    return [run for method in RECOGNISERS for run in finished_runs(method)]
+
+
+def figures_table(runs: Sequence[Run]) -> pd.DataFrame:
+    rows = [
+        {"Run": name, "Method": METHODS[run.manifest.method].title, "Data": str(Benchmark.of(run))}
+        | {heading: figures.get(key) for key, heading in HEADINGS.items()}
+        | protocol
+        for run in runs
+        for name, figures, protocol in _models(run)
+    ]
+    return pd.DataFrame(rows).astype(dict.fromkeys(HEADINGS.values(), float))
+
+
+def settings_table(runs: Sequence[Run], *, differing_only: bool) -> pd.DataFrame:
+    """A row a setting and a column a run. A setting differs if the runs that have it disagree."""
+    described = [_settings(run) for run in runs]
+    rows = [
+        [key, *(settings.get(key) for settings in described)]
+        for key in dict.fromkeys(key for settings in described for key in settings)
+        if not differing_only or len({settings[key] for settings in described if key in settings}) > 1
+    ]
+    # The space keeps this heading apart from any run's name.
+    return pd.DataFrame(rows, columns=["Setting name", *(run.name for run in runs)])
+
+
+def published_benchmarks() -> list[Benchmark]:
+    return sorted({Benchmark(row.dataset, row.split) for row in all_published()})
+
+
+def beside_published(runs: Sequence[Run], benchmark: Benchmark) -> pd.DataFrame:
+    """Those of `runs` that are on this benchmark, with accuracy averaged as its paper does, then the paper's rows."""
+    theirs = published(dataset=benchmark.dataset, split=benchmark.split)
+    averaging = theirs[0].averaging
+    printed = [key for key in _PUBLISHED_FIGURES if any(getattr(row, key) is not None for row in theirs)]
+    ours = {key: "zsl_per_photo" if (key, averaging) == ("zsl", "per photo") else key for key in printed}
+    rows = [
+        {"Method": name, "Source": OURS}
+        | {HEADINGS[key]: figures.get(ours[key]) for key in printed}
+        | protocol
+        | {"Averaged": averaging}
+        for run in runs
+        if Benchmark.of(run) == benchmark
+        for name, figures, protocol in _models(run)
+    ]
+    methods = [row.method for row in theirs]
+    for _, same in groupby(sorted(theirs, key=lambda row: methods.index(row.method)), lambda row: row.method):
+        rows.append(_merged(list(same), printed))
+    return pd.DataFrame(rows).astype({HEADINGS[key]: float for key in printed})
+
+
+def published_notes(benchmark: Benchmark) -> list[str]:
+    """Each note once, after the rows that it concerns."""
+    concerned: dict[str, list[Published]] = {}
+    for row in published(dataset=benchmark.dataset, split=benchmark.split):
+        if row.note:
+            concerned.setdefault(row.note, []).append(row)
+    return [
+        f"{', '.join(dict.fromkeys(row.method for row in rows))} "
+        f"({', '.join(dict.fromkeys(row.table for row in rows))}): {note}"
+        for note, rows in concerned.items()
+    ]
+
+
+def _merged(rows: list[Published], printed: list[str]) -> dict[str, Any]:
+    """One method's rows from several tables of a paper."""
+    first = rows[0]
+    figures = {HEADINGS[key]: value for row in rows for key in printed if (value := getattr(row, key)) is not None}
+    return (
+        {"Method": first.method, "Source": f"{first.paper}, {', '.join(row.table for row in rows)}"}
+        | {HEADINGS[key]: figures.get(HEADINGS[key]) for key in printed}
+        | _protocol(first.backbone, first.images, first.semantics, first.transductive)
+        | {"Averaged": first.averaging}
+    )
+
+
+def _models(run: Run) -> Iterator[tuple[str, dict[str, Any], dict[str, str]]]:
+    """Name, figures and protocol of the run's model, and of its twin if it has one."""
+    manifest = run.manifest
+    inputs = _backbone(run), manifest.photos, manifest.settings.get("semantics", "text")
+    yield run.name, run.metrics, _protocol(*inputs, manifest.transductive)
+    if twin := run.metrics.get("without_usa"):
+        # Without USA, unlabelled unseen photos can reach the model only through a Mean Teacher's features.
+        yield f"{run.name}, without USA", twin, _protocol(*inputs, manifest.fine_tuned)
+
+
+def _protocol(backbone: str, images: str, semantics: str, transductive: bool) -> dict[str, str]:
+    setting = "transductive" if transductive else "inductive"
+    return {"Setting": setting, "Classes from": semantics, "Backbone": backbone, "Images": images}
+
+
+def _backbone(run: Run) -> str:
+    if run.manifest.backbone is None:
+        return "features from a file"
+    return f"{run.manifest.backbone}, {'fine-tuned' if run.manifest.fine_tuned else 'frozen'}"
+
+
+def _settings(run: Run) -> dict[str, str]:
+    manifest = run.manifest
+    general = manifest.model_dump(include={"method", "dataset", "split", "seed", "photos", "transductive"})
+    values = general | {"backbone": _backbone(run)} | manifest.settings
+    return {key: f"{value:g}" if isinstance(value, float) else str(value) for key, value in values.items()}
