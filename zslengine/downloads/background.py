@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -110,7 +111,8 @@ def carry_out_download() -> None:
         for item in download.order.items:
             try:
                 _fetch(item, download)
-            except (UserError, OSError) as error:
+            except Exception as error:
+                traceback.print_exc()  # into output.txt
                 download.errors.append(first_line(error))
             _store(download)
         download.state = "failed" if download.errors else "done"

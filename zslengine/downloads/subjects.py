@@ -5,7 +5,8 @@ import re
 from zslengine.downloads.wikipedia import Page
 
 _RANK = r"(?:genus|genera|(?:sub|super)?family|order|tribe|group|clade|species complex)"
-_BIRD = re.compile(r"birds?\b|\b(?:passerine|avian|plumage|feathers?|bill|beak|nests?|warblers?|ducks?)\b", re.I)
+_BIRD = re.compile(r"birds?\b|\b(?:passerine|avian|plumage|feathers?|beak|nests?|warblers?|ducks?)\b", re.I)
+_OPENING_CHARACTERS = 1500
 
 
 def is_list_of_meanings(page: Page) -> bool:
@@ -28,7 +29,12 @@ def is_about_a_group(page: Page) -> bool:
 
 
 def is_about_birds(page: Page) -> bool:
-    return bool(_BIRD.search(f"{page.description} {page.text[:1500]}"))
+    if _BIRD.search(page.description):
+        return True
+    if page.description and not re.search(rf"species|\b{_RANK} of", page.description, re.I):
+        return False  # a team or a ship that is named after a bird will mention it
+    # Some articles say only "gull" or "sparrow" until well past their opening.
+    return bool(_BIRD.search(page.text[:_OPENING_CHARACTERS])) or len(_BIRD.findall(page.text)) >= 3
 
 
 def _first_sentence(page: Page) -> str:

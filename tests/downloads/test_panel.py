@@ -1,0 +1,90 @@
+import random
+import threading
+
+import psutil
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.downloads.imitation import CONTACT, xlsa17_zip
+from tests.support.commands import wait_until
+from zslengine.core.errors import UserError
+from zslengine.core.workspace import bundled
+from zslengine.downloads.background import Order, cancel_download, latest_download, start_download
+from zslengine.runs.sources import remembered_source
+
+
+@pytest.fixture
+def open_panel(monkeypatch):
+    """Each call is a refresh: a new session that knows only what is on disk."""
+    monkeypatch.syspath_prepend(bundled("app"))
+
+    def open_panel():
+        page = AppTest.from_string("from widgets.downloads import download_panel; download_panel()", default_timeout=60)
+        assert not page.run().exception
+        return page
+
+    yield open_panel
+    cancel_download()
+
+
+@pytest.fixture
+def stalled(server):
+    server.files["xlsa17.zip"] = xlsa17_zip(random.Random(0).randbytes(300_000))
+    server.cuts, server.stall = [200_000], threading.Event()
+    start_download(Order(items=["xlsa17"]))
+    wait_until(lambda: latest_download().stage.startswith("Downloading"))
+
+
+def wait_for_the_end():
+    wait_until(lambda: latest_download().state != "running")
+
+
+def test_terms_are_shown_and_bad_input_starts_nothing(open_panel):
+    page = open_panel()
+    assert any("non-commercial" in caption.value for caption in page.caption)
+    page.button(key="download-start").click().run()
+    assert "your own email" in page.error[0].value
+    page.text_input(key="download-contact").set_value(CONTACT)
+    page.text_input(key="download-classes").set_value("**nowhere**")
+    page.button(key="download-start").click().run()
+    assert r"\*\*nowhere\*\*" in page.error[0].value
+    assert latest_download() is None
+
+
+def test_one_button_fetches_what_it_can_and_lists_the_rest(server, open_panel, tmp_path):
+    server.files["xlsa17.zip"] = xlsa17_zip()  # and no CUB
+    server.add_page("Blue jay")
+    (tmp_path / "classes.txt").write_text("Jaybird\n**Snark**\n")
+    page = open_panel()
+    page.text_input(key="download-contact").set_value(CONTACT)
+    page.text_input(key="download-classes").set_value(str(tmp_path / "classes.txt"))
+    page.text_area(key="download-titles").set_value("Jaybird=Blue jay\n")
+    page.button(key="download-start").click().run()
+    wait_for_the_end()
+
+    page = open_panel()
+    assert "status 404" in page.error[0].value
+    assert "xlsa17 is in" in page.success[0].value
+    assert page.dataframe[0].value[["Class", "Article"]].to_numpy().tolist() == [["**Snark**", "missing"]]
+    assert page.text_area(key="download-titles").value == "Jaybird=Blue jay"
+    assert CONTACT not in server.file_requests[0]["User-Agent"]
+
+
+def test_a_download_survives_a_refresh_is_cancelled_and_continues(server, open_panel, stalled):
+    with pytest.raises(UserError, match="running already"):
+        start_download(Order(items=["cub"]))
+    page = open_panel()
+    page.button(key="download-cancel").click().run()
+    assert "cancelled" in page.warning[0].value
+    assert remembered_source("split_lists") is None
+
+    page.button(key="download-start").click().run()
+    wait_for_the_end()
+    assert latest_download().state == "done"
+    assert "Range" in server.file_requests[-1]
+
+
+def test_a_download_whose_process_died_is_interrupted(open_panel, stalled):
+    psutil.Process(latest_download().pid).kill()
+    wait_for_the_end()
+    assert "interrupted" in open_panel().warning[0].value
