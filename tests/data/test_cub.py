@@ -3,24 +3,10 @@ import shutil
 import numpy as np
 import pytest
 
+from tests.support.data_checks import SAVED_AS, assert_same
 from tests.support.toy_data import CLASSES
 from zslengine.core.errors import UserError
 from zslengine.data.cub import read_cub
-
-SAVED_AS = {
-    "Windows line ends": lambda text: text.replace("\n", "\r\n").encode(),
-    "byte-order mark": lambda text: text.encode("utf-8-sig"),
-    "UTF-16": lambda text: text.encode("utf-16"),
-    "tabs": lambda text: text.replace(" ", "\t").encode(),
-    "empty lines and trailing spaces": lambda text: text.replace("\n", "  \n\n").encode(),
-    "backslashes": lambda text: text.replace("/", "\\").encode(),
-}
-
-
-def assert_same(dataset, expected):
-    assert (dataset.classes, dataset.paths) == (expected.classes, expected.paths)
-    for name in ("labels", "boxes", "keypoints", "attributes"):
-        np.testing.assert_array_equal(getattr(dataset, name), getattr(expected, name))
 
 
 def test_real_crops_and_frames(real_data):
@@ -72,7 +58,7 @@ def test_keypoints_are_missed_only_when_needed(cub):
         ("bounding_boxes.txt", lambda text: text.replace("45.0", "0"), "photo 1, 2, 3 and 37 more an empty box"),
         ("bounding_boxes.txt", lambda text: text.split("\n", 1)[1], "lacks lines for photo 1"),
         ("image_class_labels.txt", lambda text: text + "1 2\n", "line 41: an earlier line"),
-        ("classes.txt", lambda text: text.split("\n", 1)[1], "lacks class 1"),
+        ("classes.txt", lambda text: text.split("\n", 1)[1], "class 1, which is not"),
         ("images.txt", lambda text: "id path\n" + text, "line 1: expected an id"),
         ("attributes/class_attribute_labels_continuous.txt", lambda text: text.split("\n", 1)[1], "7 rows for 8"),
     ],

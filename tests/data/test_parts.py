@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 
-from zslengine.data.parts import KEYPOINTS, PARTS, is_present, part_boxes, to_pixels, to_relative
+from zslengine.data.parts import ANATOMIES, is_present, to_pixels, to_relative
 
+CUB = ANATOMIES["CUB"]
 BIRD = np.array([[100.0, 50, 500, 150]])  # the square root of its area is 200
 
 
 def boxes_for(**points):
-    keypoints = np.zeros((1, len(KEYPOINTS), 3))
+    keypoints = np.zeros((1, len(CUB.keypoints), 3))
     for name, point in points.items():
-        keypoints[0, KEYPOINTS.index(name)] = point
-    return dict(zip(PARTS, to_pixels(part_boxes(to_relative(keypoints, BIRD), BIRD), BIRD)[0], strict=True))
+        keypoints[0, CUB.keypoints.index(name)] = point
+    return dict(zip(CUB.parts, to_pixels(CUB.part_boxes(to_relative(keypoints, BIRD), BIRD), BIRD)[0], strict=True))
 
 
 def test_a_box_spans_its_visible_keypoints_with_an_even_margin():
@@ -26,3 +27,9 @@ def test_a_part_under_one_seventh_is_missing():
     boxes = boxes_for(back=(300, 100, 0.14), belly=(300, 100, 0.145))
     assert not is_present(boxes["back"])
     assert is_present(boxes["belly"])
+
+
+def test_nabirds_has_no_leg_and_its_bill_is_on_the_head():
+    nabirds = ANATOMIES["NABirds"]
+    assert nabirds.parts == ("head", "back", "belly", "breast", "wing", "tail")
+    assert nabirds.keypoints.index("bill") in nabirds.part_keypoints["head"]

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 
+from tests.support.data_checks import named
 from zslengine.core.errors import UserError
 from zslengine.data.cub import read_cub
 from zslengine.data.dataset import class_number, species_name
-from zslengine.data.splits import Role, make_split, validation_folds
+from zslengine.data.splits import Role, make_split
 
 LISTS = {Role.TRAIN: "trainval.txt", Role.TEST_SEEN: "test_seen.txt", Role.TEST_UNSEEN: "test_unseen.txt"}
 
@@ -13,10 +14,6 @@ LISTS = {Role.TRAIN: "trainval.txt", Role.TEST_SEEN: "test_seen.txt", Role.TEST_
 @pytest.fixture(scope="module")
 def crops(real_data):
     return read_cub(real_data / "cub-crops")
-
-
-def named(split, flags):
-    return {name for name, flag in zip(split.classes, flags, strict=True) if flag}
 
 
 def write_lists(folder, split, prefix=""):
@@ -28,7 +25,7 @@ def test_the_proposed_split_is_the_published_one(crops, real_data):
     split = make_split("ps", crops, 0, real_data / "splits/proposed/CUB")
     assert np.bincount(split.roles).tolist() == [7057, 1764, 2967]
     assert split.notes == []
-    (fold,) = validation_folds("ps", split.classes, split.unseen)
+    (fold,) = split.folds
     assert named(split, fold) == set((real_data / "xlsa17/CUB/valclasses1.txt").read_text().split())
 
 
@@ -46,13 +43,12 @@ def test_the_other_splits_are_the_published_ones(crops, real_data):
 @pytest.mark.parametrize("name", ["ss", "scs", "sce"])
 def test_validation_folds_cover_the_seen_classes_alone(crops, name):
     split = make_split(name, crops, 0)
-    np.testing.assert_array_equal(np.sum(validation_folds(name, split.classes, split.unseen), axis=0), ~split.unseen)
+    np.testing.assert_array_equal(split.folds.sum(axis=0), ~split.unseen)
 
 
 def test_sce_validation_keeps_relatives_together(crops):
     split = make_split("sce", crops, 0)
-    folds = validation_folds("sce", split.classes, split.unseen)
-    groups = [{species_name(name).split()[-1] for name in named(split, fold)} for fold in folds]
+    groups = [{species_name(name).split()[-1] for name in named(split, fold)} for fold in split.folds]
     assert sum(map(len, groups)) == len(set().union(*groups))
 
 
@@ -74,12 +70,23 @@ def test_lists_that_leak_are_refused(cub, tmp_path):
     write_lists(tmp_path, split)
     with (tmp_path / "test_seen.txt").open("a") as file:
         file.write(split.paths[split.rows(Role.TRAIN)[0]])
-    with pytest.raises(UserError, match="also in trainval"):
+    with pytest.raises(UserError, match=r"001\.Red_Bird/\d\.jpg in both trainval.txt and test_seen.txt"):
         make_split("ps", read_cub(cub), 0, tmp_path)
     split.roles[split.rows(Role.TEST_UNSEEN)[0]] = Role.TRAIN
     write_lists(tmp_path, split)
-    with pytest.raises(UserError, match=r"004\.Yellow_Bird/0\.jpg on the wrong side"):
+    with pytest.raises(UserError, match=r"004\.Yellow_Bird both seen and unseen"):
         make_split("ps", read_cub(cub), 0, tmp_path)
+    split.roles[split.labels == 3] = Role.TRAIN
+    write_lists(tmp_path, split)
+    with pytest.raises(UserError, match=r"004\.Yellow_Bird on the wrong side"):
+        make_split("ps", read_cub(cub), 0, tmp_path)
+
+
+def test_a_stored_split_is_split_again_like_its_data(cub):
+    stored = make_split(None, read_cub(cub), 0)
+    again, expected = make_split("ss", stored, 3), make_split("ss", read_cub(cub), 3)
+    assert (stored.name, again.dataset, again.roles.tolist()) == ("ps", "CUB", expected.roles.tolist())
+    assert again.unseen.tolist() != stored.unseen.tolist()
 
 
 def test_a_split_with_no_unseen_class_at_hand_is_refused(cub):

@@ -1,12 +1,11 @@
 """Read a folder with one article a class."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from zslengine.core.errors import UserError, some
-from zslengine.data.dataset import species_name
+from zslengine.data.dataset import name_key
 from zslengine.data.text_files import read_text
 
 
@@ -17,20 +16,16 @@ def read_articles(folder: Path, classes: Sequence[str]) -> list[str]:
     files = defaultdict(list)
     for file in sorted(folder.iterdir()):
         if file.suffix.lower() == ".txt" and not file.name.startswith("."):
-            files[_key(file.stem)].append(file)
-    if lacking := [name for name in classes if _key(name) not in files]:
+            files[name_key(file.stem)].append(file)
+    if lacking := [name for name in classes if name_key(name) not in files]:
         raise UserError(f"{folder} has no article for {some(lacking)}. Add a file such as {lacking[0]}.txt.")
 
     articles = []
     for name in classes:
-        file, *others = files[_key(name)]
+        file, *others = files[name_key(name)]
         if others:
             raise UserError(f"{file} and {others[0].name} both describe {name}. Keep one.")
         articles.append(read_text(file))
         if not articles[-1].strip():
-            raise UserError(f"{file} is empty. Put a description of the species in it.")
+            raise UserError(f"{file} is empty. Put a description of the class in it.")
     return articles
-
-
-def _key(name: str) -> str:
-    return re.sub(r"\W", "", species_name(name).casefold())

@@ -1,17 +1,16 @@
 """Read CUB-200-2011 in its official layout, whole or partial."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from zslengine.core.errors import UserError, some
-from zslengine.data.dataset import Dataset
+from zslengine.core.errors import UserError
+from zslengine.data.bird_tables import read_boxes, read_class_ids, read_keypoints, read_photo_list
+from zslengine.data.dataset import Dataset, left_out
 from zslengine.data.parts import ANATOMIES
-from zslengine.data.text_files import read_lines, read_names, read_records
+from zslengine.data.text_files import read_lines, read_names
 
 ATTRIBUTE_COUNT = 312
-KEYPOINTS = ANATOMIES["CUB"].keypoints
 
 
 def read_cub(folder: Path) -> Dataset:
@@ -20,22 +19,10 @@ def read_cub(folder: Path) -> Dataset:
     if root is None:
         raise UserError(f"{folder} is not CUB: it has no images.txt. Give the CUB_200_2011 folder or its parent.")
 
-    listed = {key: path.replace("\\", "/") for key, path in read_names(root / "images.txt").items()}
-    photos = {key: path for key, path in listed.items() if (root / "images" / path).is_file()}
-    if not photos:
-        raise UserError(f"None of the photos in images.txt is in {root / 'images'}. Unpack the whole archive.")
-    photo_ids = [(key,) for key in photos]
-
+    photos, notes = read_photo_list(root)
     names = read_names(root / "classes.txt")
-    class_ids, labels = np.unique(_look_up(root / "image_class_labels.txt", photo_ids, 1)[:, 0], return_inverse=True)
-    if unknown := [f"{key:g}" for key in class_ids if key not in names]:
-        raise UserError(f"{root / 'classes.txt'} lacks class {some(unknown)}. Restore it from the archive.")
-
-    notes = []
-    if absent := [path for key, path in listed.items() if key not in photos]:
-        notes.append(f"{len(absent):,} of {len(listed):,} listed photos are absent and left out: {some(absent, 1)}.")
-    if len(class_ids) < len(names):
-        notes.append(f"{len(names) - len(class_ids)} of {len(names)} classes have no photo and are left out.")
+    class_ids, labels = np.unique(read_class_ids(root, list(photos), names), return_inverse=True)
+    notes += left_out([names[key] for key in names if key not in class_ids], len(names), "classes have no photo")
     return Dataset(
         name="CUB",
         folder=root,
@@ -43,35 +30,13 @@ def read_cub(folder: Path) -> Dataset:
         classes=[names[key] for key in class_ids],
         paths=list(photos.values()),
         labels=labels,
-        boxes=_read_boxes(root / "bounding_boxes.txt", photo_ids),
-        keypoints=_read_keypoints(root / "parts" / "part_locs.txt", list(photos)),
+        boxes=read_boxes(root, list(photos)),
+        keypoints=read_keypoints(root, list(photos), range(1, len(ANATOMIES["CUB"].keypoints) + 1)),
         attributes=_read_attributes(
-            root / "attributes" / "class_attribute_labels_continuous.txt", class_ids.astype(int), list(names)
+            root / "attributes" / "class_attribute_labels_continuous.txt", class_ids, list(names)
         ),
         notes=notes,
     )
-
-
-def _look_up(table: Path, keys: Sequence[tuple[int, ...]], values: int) -> np.ndarray:
-    records = read_records(table, ids=len(keys[0]), values=values)
-    if lacking := sorted({key[0] for key in keys if key not in records}):
-        raise UserError(f"{table} lacks lines for photo {some(lacking)}. Restore it from the archive.")
-    return np.array([records[key] for key in keys])
-
-
-def _read_boxes(table: Path, photo_ids: Sequence[tuple[int]]) -> np.ndarray:
-    boxes = _look_up(table, photo_ids, 4)
-    if empty := [key for (key,), box in zip(photo_ids, boxes, strict=True) if box[2:].min() < 1]:
-        raise UserError(f"{table} gives photo {some(empty)} an empty box. Each line is id, x, y, width, height.")
-    boxes[:, 2:] += boxes[:, :2]
-    return boxes
-
-
-def _read_keypoints(table: Path, photo_ids: Sequence[int]) -> np.ndarray | None:
-    if not table.exists():
-        return None
-    keys = [(photo, keypoint) for photo in photo_ids for keypoint in range(1, len(KEYPOINTS) + 1)]
-    return _look_up(table, keys, 3).reshape(len(photo_ids), len(KEYPOINTS), 3)
 
 
 def _read_attributes(table: Path, wanted: np.ndarray, listed: list[int]) -> np.ndarray | None:

@@ -1,12 +1,13 @@
 """Labelled photos, whatever format they came in."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, some
 from zslengine.data.term_weights import TermWeights
 
 
@@ -24,6 +25,9 @@ class Dataset:
     notes: list[str]
     features: np.ndarray | None = None  # (photos, width) or (photos, parts, width), made elsewhere
     text: TermWeights | None = None  # term weights that come with the data
+    photographers: list[str] | None = None  # NABirds' terms ask for the name beside each photo shown
+    split_lists: Path | None = None  # the folder that gives the Proposed Split by image
+    only_split: str | None = None  # set where the features' encoder learned from this split's seen classes
 
     def file(self, row: int) -> Path:
         if self.images is None:
@@ -36,8 +40,10 @@ class Dataset:
         return self.boxes
 
     def annotated_keypoints(self) -> np.ndarray:
+        if self.images is None or self.boxes is None:
+            raise UserError(f"{self.folder} has no keypoints. Give the photos of CUB or NABirds.")
         if self.keypoints is None:
-            raise UserError(f"{self.folder} has no keypoints. Restore parts/part_locs.txt from the CUB archive.")
+            raise UserError(f"{self.folder} has no keypoints. Restore parts/part_locs.txt from the archive.")
         return self.keypoints
 
 
@@ -47,5 +53,15 @@ def class_number(name: str) -> int | None:
 
 
 def species_name(name: str) -> str:
-    """Turn "017.Cardinal" or "10.Red_winged_Blackbird" into words."""
-    return re.sub(r"^\d+\.", "", name).replace("_", " ").strip()
+    """Turn "017.Cardinal", "10.Red_winged_Blackbird" or "killer+whale" into words."""
+    return re.sub(r"^\d+\.", "", name).replace("_", " ").replace("+", " ").strip()
+
+
+def name_key(name: str) -> str:
+    """What is left of a class's name without its number, case and punctuation."""
+    return re.sub(r"\W", "", species_name(name).casefold())
+
+
+def left_out(names: Sequence[str], total: int, what: str) -> list[str]:
+    """The note on whatever a reader leaves out, if there is any. `what` is such as "classes have no photo"."""
+    return [f"{len(names):,} of {total:,} {what} and are left out: {some(names, 1)}."] if names else []

@@ -3,35 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import combinations
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 from zslengine.core.errors import UserError, some
-from zslengine.data.benchmark_classes import PROPOSED_VALIDATION, SPLIT_TITLES, UNSEEN_CLASSES
-from zslengine.data.dataset import class_number, species_name
+from zslengine.data.benchmark_classes import NABIRDS_GROUPS, PROPOSED_VALIDATION, SPLIT_TITLES, UNSEEN_CLASSES
+from zslengine.data.dataset import Dataset, class_number, name_key, species_name
 from zslengine.data.text_files import read_lines
+from zslengine.data.xlsa17 import is_xlsa17, read_xlsa17_lists, relative_path
 
 VALIDATION_FOLDS = 3
+_LIST_FILES = ("trainval.txt", "test_seen.txt", "test_unseen.txt")  # in the order of Role
+_NABIRDS_NOTE = (
+    "The split has the published class ids. Which NABirds species each id means is inferred from the hierarchy, "
+    "and not confirmed by the authors' files."
+)
 
 
 class Role(IntEnum):
     TRAIN = 0
     TEST_SEEN = 1
     TEST_UNSEEN = 2
-
-
-_LIST_FILES = {Role.TRAIN: "trainval.txt", Role.TEST_SEEN: "test_seen.txt", Role.TEST_UNSEEN: "test_unseen.txt"}
-
-
-class LabelledPhotos(Protocol):
-    @property
-    def classes(self) -> list[str]: ...
-    @property
-    def paths(self) -> list[str]: ...
-    @property
-    def labels(self) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -50,30 +44,38 @@ class Split:
         return np.flatnonzero(np.isin(self.roles, roles))
 
 
-def make_split(name: str | None, photos: LabelledPhotos, seed: int, lists: Path | None = None) -> Split:
-    """`lists` is a folder with the Proposed Split's three image lists."""
-    name = name or "ps"
-    if name not in UNSEEN_CLASSES:
-        raise UserError(f"There is no split {name!r}. Choose from {', '.join(UNSEEN_CLASSES)}.")
-    if lists and name != "ps":
+def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path | None = None) -> Split:
+    """With no name, the data set's own split.
+
+    `lists` gives the Proposed Split by image: a folder with its three image lists, or an xlsa17 data set folder.
+    """
+    dataset = photos.name if isinstance(photos, Dataset) else photos.dataset
+    offered = list(UNSEEN_CLASSES[dataset])
+    if isinstance(photos, Dataset) and photos.only_split:
+        offered = [photos.only_split]
+    name = name or offered[0]
+    if name not in offered:
+        raise UserError(f"There is no split {name!r} of this {dataset} data. Choose from {', '.join(offered)}.")
+    if lists and name != "ps" and not is_xlsa17(lists):  # xlsa17 also serves for its attributes
         raise UserError(f"Image lists belong to the Proposed Split. Leave them out for {name}.")
-    if unnumbered := [label for label in photos.classes if class_number(label) is None]:
-        raise UserError(f"Splits go by CUB's class numbers, which {some(unnumbered)} lack. Restore classes.txt.")
-    unseen = np.array([class_number(label) in UNSEEN_CLASSES[name] for label in photos.classes])
+    if isinstance(photos, Dataset):
+        lists = lists or photos.split_lists
+
+    unseen = _among(photos.classes, UNSEEN_CLASSES[dataset][name])
     if unseen.sum() < 1 or (~unseen).sum() < 2:
         raise UserError(
             f"The {SPLIT_TITLES[name]} finds {(~unseen).sum()} seen and {unseen.sum()} unseen classes in this data, "
             "and needs at least 2 and 1. Add classes or choose another split."
         )
-
-    if lists:
-        roles, notes = _listed_roles(lists, photos, unseen), []
+    notes = [_NABIRDS_NOTE] if dataset == "NABirds" else []
+    if lists and name == "ps":
+        roles = _listed_roles(lists, photos, unseen)
     else:
         roles = seeded_roles(photos.labels, unseen, seed)
         reason = "image lists were not given" if name == "ps" else "definition has no seen test photos"
-        notes = [f"The {SPLIT_TITLES[name]}'s {reason}, so a fifth of the seen photos is held out with seed {seed}."]
-    folds = np.array(validation_folds(name, photos.classes, unseen), bool).reshape(-1, len(unseen))
-    return Split("CUB", name, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes)
+        notes += [f"The {SPLIT_TITLES[name]}'s {reason}, so a fifth of the seen photos is held out with seed {seed}."]
+    folds = np.array(_validation_folds(dataset, name, photos.classes, unseen), bool).reshape(-1, len(unseen))
+    return Split(dataset, name, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes)
 
 
 def seeded_roles(labels: np.ndarray, unseen: np.ndarray, seed: int) -> np.ndarray:
@@ -86,35 +88,64 @@ def seeded_roles(labels: np.ndarray, unseen: np.ndarray, seed: int) -> np.ndarra
     return roles
 
 
-def _listed_roles(folder: Path, photos: LabelledPhotos, unseen: np.ndarray) -> np.ndarray:
-    listed: dict[str, Role] = {}
-    for role, file in _LIST_FILES.items():
-        for line in read_lines(folder / file):
-            # Lists taken from xlsa17 carry its makers' absolute paths.
-            path = line.text.replace("\\", "/").rpartition("images/")[2]
-            if listed.setdefault(path, role) != role:
-                raise line.fault(f"the photo is also in {_LIST_FILES[listed[path]]}")
+def _among(classes: Sequence[str], published: frozenset[int] | frozenset[str]) -> np.ndarray:
+    if keys := {name_key(name) for name in published if isinstance(name, str)}:
+        return np.array([name_key(name) in keys for name in classes])
+    if unnumbered := [name for name in classes if class_number(name) is None]:
+        raise UserError(f"Splits go by CUB's class numbers, which {some(unnumbered)} lack. Restore classes.txt.")
+    return np.array([class_number(name) in published for name in classes])
+
+
+def _read_lists(folder: Path) -> dict[str, list[str]]:
+    if is_xlsa17(folder):
+        return read_xlsa17_lists(folder)
+    if lacking := [file for file in _LIST_FILES if not (folder / file).exists()]:
+        raise UserError(f"{folder} lacks {some(lacking)}. Give the image lists, or a folder such as xlsa17/data/CUB.")
+    return {file: [relative_path(line.text) for line in read_lines(folder / file)] for file in _LIST_FILES}
+
+
+def _listed_roles(folder: Path, photos: Dataset | Split, unseen: np.ndarray) -> np.ndarray:
+    def refuse(cause: str, remedy: str = "Correct or restore them.") -> UserError:
+        return UserError(f"The lists in {folder} {cause}. {remedy}")
+
+    def class_names(labels: set[int]) -> str:
+        return some(photos.classes[label] for label in sorted(labels))
+
+    lists = _read_lists(folder)
+    for first, second in combinations(lists, 2):
+        if doubled := sorted(set(lists[first]) & set(lists[second])):
+            raise refuse(f"have {some(doubled)} in both {first} and {second}")
+    listed = {path: role for role, paths in zip(Role, lists.values(), strict=True) for path in paths}
     if lacking := [path for path in photos.paths if path not in listed]:
-        raise UserError(f"The lists in {folder} lack {some(lacking)}. Each line is a path as in images.txt.")
+        raise refuse(f"lack {some(lacking)}", "Give each photo's path once, from its class folder on.")
     roles = np.array([listed[path] for path in photos.paths])
-    if misplaced := [photos.paths[row] for row in np.flatnonzero((roles == Role.TEST_UNSEEN) != unseen[photos.labels])]:
-        raise UserError(f"The lists in {folder} put {some(misplaced)} on the wrong side of the Proposed Split.")
+
+    listed_unseen = set(photos.labels[roles == Role.TEST_UNSEEN])
+    if both := listed_unseen & set(photos.labels[roles != Role.TEST_UNSEEN]):
+        raise refuse(f"make {class_names(both)} both seen and unseen")
+    if moved := listed_unseen ^ set(np.flatnonzero(unseen)):
+        raise refuse(f"put {class_names(moved)} on the wrong side of the Proposed Split")
     if untrained := set(np.flatnonzero(~unseen)) - set(photos.labels[roles == Role.TRAIN]):
-        names = some(photos.classes[label] for label in sorted(untrained))
-        raise UserError(f"The lists in {folder} leave {names} with no training photo. Add photos, or omit the lists.")
+        raise refuse(f"leave {class_names(untrained)} with no training photo", "Add photos, or omit the lists.")
     return roles
 
 
-def validation_folds(name: str, classes: Sequence[str], unseen: np.ndarray) -> list[np.ndarray]:
+def _validation_folds(dataset: str, name: str, classes: Sequence[str], unseen: np.ndarray) -> list[np.ndarray]:
     """Seen classes that stand in for unseen ones while settings are chosen: flags, one array a fold.
 
     The Proposed Split has its published fold. The others deal their seen classes into three, SCE by whole
     groups (gulls, sparrows) since its unseen classes have no seen relatives. Folds that are too small are left out.
     """
     if name == "ps":
-        folds = [np.array([class_number(label) in PROPOSED_VALIDATION for label in classes])]
+        folds = [_among(classes, PROPOSED_VALIDATION[dataset])]
     else:
-        groups = [species_name(label).split()[-1] if name == "sce" else label for label in classes]
+        groups = [_relatives(dataset, label) if name == "sce" else label for label in classes]
         dealt = list(dict.fromkeys(group for group, hidden in zip(groups, unseen, strict=True) if not hidden))
         folds = [np.isin(groups, dealt[first::VALIDATION_FOLDS]) & ~unseen for first in range(VALIDATION_FOLDS)]
     return [fold for fold in folds if fold.sum() >= 2 and (~unseen & ~fold).sum() >= 2]
+
+
+def _relatives(dataset: str, label: str) -> str:
+    if dataset == "NABirds" and (number := class_number(label)):
+        return str(NABIRDS_GROUPS[number - 1])
+    return species_name(label).split()[-1]

@@ -1,7 +1,9 @@
 """Text files, and the space-separated tables that data sets come with."""
 
 import math
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,8 @@ import charset_normalizer
 from zslengine.core.errors import UserError
 
 MAX_MEGABYTES = 50
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_EXPECTED = "expected {} numbers with decimal points and spaces between them"
 
 
 def read_text(path: Path) -> str:
@@ -34,12 +38,9 @@ class Line(NamedTuple):
         return UserError(f"{self.file}, line {self.number}: {cause}, in {self.text[:60]!r}. Correct or restore it.")
 
     def numbers(self, count: int) -> list[float]:
-        try:
-            values = [float(field) for field in self.text.split()]
-        except ValueError:
-            values = []
-        if len(values) != count or not all(map(math.isfinite, values)):
-            raise self.fault(f"expected {count} numbers with decimal points and spaces between them")
+        values = _numbers(self.text.split())
+        if len(values) != count:
+            raise self.fault(_EXPECTED.format(count))
         return values
 
     def id_and_name(self) -> tuple[int, str]:
@@ -66,11 +67,44 @@ def read_names(path: Path) -> dict[int, str]:
     return dict(sorted(names.items()))
 
 
-def read_records(path: Path, *, ids: int, values: int) -> dict[tuple[float, ...], list[float]]:
-    """A table of numbers, keyed by its leading id columns."""
-    records: dict[tuple[float, ...], list[float]] = {}
+def read_photo_names(path: Path) -> dict[str, str]:
+    """A table of photo ids and a text each, which may be empty, in the order of the ids."""
+    names: dict[str, str] = {}
     for line in read_lines(path):
-        row = line.numbers(ids + values)
-        if records.setdefault(tuple(row[:ids]), row[ids:]) != row[ids:]:
+        first, *rest = line.text.split(maxsplit=1)
+        key, name = _id(first), "".join(rest)
+        if key is None:
+            raise line.fault("expected an id, a space and a name")
+        if names.setdefault(key, name) != name:
+            raise line.fault(f"id {key} already has another name")
+    return {key: names[key] for key in sorted(names, key=lambda key: (len(key), key))}
+
+
+def read_records(path: Path, *, ids: int, values: int) -> dict[tuple[str | None, ...], list[float]]:
+    """A table of numbers, keyed by its leading id columns."""
+    records: dict[tuple[str | None, ...], list[float]] = {}
+    for line in read_lines(path):
+        fields = line.text.split()
+        key, row = tuple(map(_id, fields[:ids])), _numbers(fields[ids:])
+        if None in key or len(row) != values:
+            raise line.fault(_EXPECTED.format(ids + values))
+        if records.setdefault(key, row) != row:
             raise line.fault("an earlier line gives the same id other values")
     return records
+
+
+@lru_cache(maxsize=256)  # a table of keypoints repeats each id many times
+def _id(field: str) -> str | None:
+    """One spelling of a whole number (CUB) or a UUID (NABirds)."""
+    if _UUID.fullmatch(field):
+        return field.lower()
+    return next((str(int(number)) for number in _numbers([field]) if number.is_integer()), None)
+
+
+def _numbers(fields: list[str]) -> list[float]:
+    """All of them, or none."""
+    try:
+        values = [float(field) for field in fields]
+    except ValueError:
+        return []
+    return values if all(map(math.isfinite, values)) else []
