@@ -14,10 +14,10 @@ from tests.support import toy_data
 from tests.support.toy_data import COLOURS, PHOTOS_PER_CLASS
 from zslengine.data.benchmark_classes import UNSEEN_CLASSES
 
-# Class folders. The first two are unseen in the Proposed Split, the next two in the Standard Split.
+# Class folders. The first two are unseen in the Proposed Split; in the Standard Split, the next two of AwA2 are.
 FOLDERS = {
     "AwA2": ["sheep", "blue+whale", "pig", "giant+panda", "mole", "beaver", "antelope", "grizzly+bear"],
-    "SUN": [, "c/cottage", "f/factory/indoor", "a/abbey", "z/zoo"],
+    "SUN": ["a/alley", "a/archive", "b/barn", "b/bar", "c/cottage", "f/factory/indoor", "a/abbey", "z/zoo"],
     "CUB": toy_data.CLASSES,
 }
 # Class numbers with photos, for NABirds and for the part features.
