@@ -26,9 +26,9 @@ def rebuild(
         detector = train_here(Request(method="detector", data=data, split_lists=split_lists), None, progress)
         runs = [detector]
         for request in (
-            Request(method="locator", data=whole_photos or data, not_birds=not_birds, detector=detector.name),
-            Request(method="aibe", data=data, detector=detector.name),
-            Request(method="pzsc", articles=articles, detector=detector.name),
+            Request(method="locator", data=whole_photos or data, not_birds=not_birds, features=detector.name),
+            Request(method="aibe", data=data, features=detector.name),
+            Request(method="pzsc", articles=articles, features=detector.name),
         ):
             runs.append(train_here(request, None, progress))
 

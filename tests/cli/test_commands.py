@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.commands import zsl, zsl_json
-from zslengine.data.parts import KEYPOINTS, PARTS
+from zslengine.data.parts import ANATOMIES
 from zslengine.runs.catalogue import built_in
 
 FIGURES = {"zsl", "seen", "unseen", "h", "ausuc"}
@@ -40,7 +40,7 @@ def test_ground_prints_a_line_a_photo_and_goes_on_past_a_bad_one(cardinal, real_
     assert set(torn) == set(absent) == {"file", "error"}
     assert (dog["bird"], dog["keypoints"], dog["parts"], dog["species"]) == (None, {}, {}, [])
 
-    assert (tuple(bird["keypoints"]), tuple(bird["parts"])) == (KEYPOINTS, PARTS)
+    assert (tuple(bird["keypoints"]), tuple(bird["parts"])) == (ANATOMIES["CUB"].keypoints, ANATOMIES["CUB"].parts)
     assert bird["species"][0] == {
         "class": "017.Cardinal",
         "name": "Cardinal",
@@ -67,20 +67,24 @@ def test_without_the_backbone_the_message_says_how_to_supply_it(cub, home, tmp_p
     ("arguments", "cause"),
     [
         ("train nonsense", "no method 'nonsense'"),
-        ("train aibe --data nowhere", "is not CUB"),
+        ("train aibe --data nowhere", "nowhere"),
         ("train aibe --split xyz", "no split 'xyz'"),
         ("train aibe --seed many", "--seed"),
         ("train aibe --seed -1", "seed cannot be -1"),
-        ("train aibe --set semantics=attributes", "Attributes come from a CUB folder"),
+        ("train aibe --set semantics=attributes", "Attributes come from a data folder"),
         ("train aibe --name cub-aibe", "exists already"),
-        ("train aibe --detector cub-pzsc", "not a detector"),
+        ("train aibe --features cub-pzsc", "not a detector"),
+        ("train aibe --preset paper", "not timm/resnet101"),
+        ("train eszsl --preset paper", "no paper preset"),
+        ("train pzsc --set boxes=annotated", "needs photos"),
+        ("train teacher", "needs photos"),
         ("train pzsc --split scs", "learned from the seen classes of ps"),
         ("train pzsc --articles nowhere", "not a folder"),
         ("train detector", "needs photos"),
         ("evaluate nothing", "no run named 'nothing'"),
         ("cancel cub-aibe", "neither queued nor running"),
         ("app --host 0.0.0.0", "not a loopback address"),
-        ("app --data nowhere", "is not CUB"),
+        ("app --data nowhere", "nowhere"),
         ("runs --nonsense", "--nonsense"),
     ],
 )

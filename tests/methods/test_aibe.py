@@ -1,24 +1,11 @@
 import numpy as np
-import pytest
 import torch
 
 from zslengine.core.progress import SILENT
 from zslengine.core.settings.aibe import AibeSettings
 from zslengine.methods import aibe
+from zslengine.methods.embeddings import class_graph
 from zslengine.methods.interface import Task
-
-
-@pytest.fixture(scope="module")
-def world():
-    """Each class's centre follows from its attributes only in part, which leaves a gap for USA to close."""
-    random = np.random.default_rng(0)
-    attributes = random.normal(size=(40, 6))
-    centres = attributes @ random.normal(size=(6, 24)) + random.normal(size=(40, 24))
-    labels = np.repeat(np.arange(40), 15)
-    features = centres[labels] + 0.5 * random.normal(size=(600, 24))
-    seen = labels < 34
-    task = Task(features[seen], labels[seen], attributes, np.arange(40) >= 34, features[~seen])
-    return task, centres / np.linalg.norm(centres, axis=1, keepdims=True)
 
 
 def fit(task, seed=0, **settings):
@@ -42,11 +29,33 @@ def test_the_twin_owes_nothing_to_the_unlabelled_photos_or_the_warm_up(world):
 def test_the_graph_links_nearest_classes_and_is_normalised():
     semantics = torch.tensor([[1.0, 0], [0.9, 0.1], [0, 1], [0.1, 0.9]])
     pair = torch.tensor([[1, 0.5], [0.5, 1]]) / 1.5
-    torch.testing.assert_close(aibe.class_graph(semantics, 1, 0.5), torch.block_diag(pair, pair))
-    torch.testing.assert_close(aibe.class_graph(semantics, 0, 0.5), torch.eye(4))
+    torch.testing.assert_close(class_graph(semantics, 1, 0.5), torch.block_diag(pair, pair))
+    torch.testing.assert_close(class_graph(semantics, 0, 0.5), torch.eye(4))
 
 
 def test_the_two_forms_of_usa_in_the_paper_agree():
     photos, centres = torch.nn.functional.normalize(torch.randn(2, 9, 5), dim=2)
     equation_14 = torch.cdist(photos, centres).square().min(dim=1).values.mean()
     torch.testing.assert_close(2 * aibe.unseen_alignment_loss(photos, centres), equation_14)
+
+
+def test_the_ablations_differ_in_graph_and_attention_alone(world):
+    task, _ = world
+
+    def centres(**settings):
+        return fit(task, steps=20, edge_weight=0.5, **settings).with_usa.centres
+
+    np.testing.assert_array_equal(centres(embedding="fce"), centres(embedding="gae", neighbours=0))
+    assert not np.allclose(centres(embedding="fce"), centres(embedding="gae"), atol=0.01)
+    assert not np.allclose(centres(), centres(embedding="gae"), atol=0.01)
+    assert not np.allclose(centres(), centres(neighbours=0), atol=0.01)
+
+
+def test_validation_scores_the_very_twin_that_is_kept(world):
+    task, _ = world
+    settings = AibeSettings(width=8, steps=20)
+    twins, alone = (
+        fitter(task, settings, seed=0, device=torch.device("cpu"), progress=SILENT)
+        for fitter in (aibe.fit, aibe.fit_with_usa)
+    )
+    np.testing.assert_array_equal(twins.with_usa.centres, alone.centres)

@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 import torch
 
+from tests.support.curves import Curves
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.methods import pzsc
+from zslengine.methods.bilinear import LeastSquares
 from zslengine.methods.interface import Task
+from zslengine.methods.pzsc_alternating import reweighted_objective
 
 VARIANCE, SPARSITY = 2.0, 6.0
 
@@ -22,34 +25,35 @@ def task():
     return Task(features, labels, text, np.arange(32) >= 30, None)
 
 
-def fit(task, **settings):
+def fit(task, progress=SILENT, **settings):
     settings = PzscSettings(**{"variance_weight": VARIANCE, "sparsity_weight": SPARSITY, "tolerance": 1e-6} | settings)
-    return pzsc.fit(task, settings, seed=0, device=torch.device("cpu"), progress=SILENT)
+    return pzsc.fit(task, settings, seed=0, device=torch.device("cpu"), progress=progress)
 
 
 def equation_3(task, weights):
-    classifiers = weights @ torch.tensor(task.semantics[:30]).T
+    classifiers = weights.double() @ torch.tensor(task.semantics[:30]).T
     error = torch.einsum("npw,pwk->nk", torch.tensor(task.features), classifiers) - torch.eye(30)[task.labels]
     return error.square().sum() + VARIANCE * classifiers.square().sum() + SPARSITY * weights.norm(dim=1).sum()
 
 
-def test_no_factorisation_into_wt_and_wx_gets_lower(task):
+def test_algorithm_1_falls_steadily_to_the_value_that_the_convex_solver_reaches(task):
+    curves = Curves()
+    published = equation_3(task, torch.tensor(fit(task, curves, solver="alternating").term_weights())).item()
+    objective = curves.values["Objective (Eq. 3)"]
+    assert np.diff(objective).max() <= 1e-6 * published
+    assert objective[0] > 2 * objective[-1] == pytest.approx(2 * published)
+    ours = equation_3(task, torch.tensor(fit(task).term_weights())).item()
+    assert 0.999 * published <= ours <= published * (1 + 1e-6)
+
+
+def test_algorithm_1s_gradients_match_finite_differences(task):
     torch.manual_seed(0)
-    wx, wt = (0.1 * torch.randn(shape, dtype=torch.float64) for shape in ((3, 4, 30), (30, 12)))
-    optimiser = torch.optim.LBFGS(
-        [wx.requires_grad_(), wt.requires_grad_()], max_iter=1500, line_search_fn="strong_wolfe"
+    squares, text = LeastSquares(task.features, task, VARIANCE, torch.device("cpu")), torch.tensor(task.semantics[:30])
+    wx, wt, diagonals = (torch.rand(shape, dtype=torch.float64) for shape in ((3, 4, 2), (2, 12), (3, 12)))
+    assert torch.autograd.gradcheck(
+        lambda wx, wt: reweighted_objective(squares, text, wx, wt, diagonals, SPARSITY),
+        (wx.requires_grad_(), wt.requires_grad_()),
     )
-
-    def closure():
-        optimiser.zero_grad()
-        loss = equation_3(task, wx @ wt)
-        loss.backward()
-        return loss
-
-    optimiser.step(closure)
-    ours, theirs = equation_3(task, torch.tensor(fit(task).term_weights())).item(), closure().item()
-    assert ours <= theirs * (1 + 1e-6)
-    assert ours == pytest.approx(theirs, rel=1e-3)
 
 
 def test_each_visual_term_is_linked_to_its_own_part(task):
@@ -57,12 +61,14 @@ def test_each_visual_term_is_linked_to_its_own_part(task):
     assert np.argwhere(connectivity > 0.01 * connectivity.max()).tolist() == [[0, 0], [1, 1], [2, 2]]
 
 
-def test_term_scores_add_up_to_the_class_scores(task):
-    model = fit(task)
+@pytest.mark.parametrize("solver", ["convex", "alternating"])
+def test_term_scores_add_up_to_the_class_scores(task, solver):
+    model = fit(task, solver=solver, tolerance=0.01)
     by_term = model.term_scores(task.features[0]).sum(axis=0) @ task.semantics.T
     assert by_term == pytest.approx(model.score(task.features[:1])[0], abs=1e-6)
 
 
-def test_stopping_short_is_an_error(task):
+@pytest.mark.parametrize("solver", ["convex", "alternating"])
+def test_stopping_short_is_an_error(task, solver):
     with pytest.raises(UserError, match="did not converge in 1 iterations"):
-        fit(task, max_iterations=1)
+        fit(task, max_iterations=1, solver=solver)

@@ -2,7 +2,7 @@ import numpy as np
 
 from zslengine.core.progress import SILENT
 from zslengine.core.settings.aibe import AibeSettings
-from zslengine.methods.aibe import NearestCentre
+from zslengine.methods.centres import NearestCentre
 from zslengine.methods.interface import Task
 from zslengine.methods.validation import choose_settings
 

@@ -5,11 +5,11 @@ from zslengine.core.settings.choices import candidates
 from zslengine.core.workspace import bundled
 from zslengine.data.cub import read_cub
 from zslengine.data.splits import Role
-from zslengine.methods.aibe import NearestCentre
-from zslengine.methods.pzsc import PartClassifiers
+from zslengine.methods.centres import NearestCentre
 from zslengine.pipelines.gallery import compare
+from zslengine.pipelines.stored_models import part_classifiers
 from zslengine.runs.catalogue import BUILT_IN, built_in, detector_of
-from zslengine.runs.tables import read_features, read_split, read_terms
+from zslengine.runs.tables import read_features, read_split
 
 
 def measured(run, model, table):
@@ -47,8 +47,8 @@ def test_aibe_figures_follow_from_the_weights_and_meet_the_targets():
 
 def test_text_model_figures_follow_from_the_weights():
     run = built_in("pzsc")
-    model = PartClassifiers(**run.read_arrays("weights"), text=read_terms(run).weights, unseen=read_split(run).unseen)
-    assert measured(run, model, "parts") == pytest.approx(run.metrics, abs=0.1)
+    figures = measured(run, part_classifiers(run), "parts")
+    assert figures == pytest.approx({key: run.metrics[key] for key in figures}, abs=0.1)
 
 
 @pytest.mark.parametrize("folder", ["cub-crops", "cub-frames"])

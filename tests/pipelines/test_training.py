@@ -2,17 +2,26 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 
 from tests.support.toy_data import CLASSES
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.cub import read_cub
+from zslengine.data.parts import ANATOMIES, to_relative
 from zslengine.data.splits import Role, make_split
 from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import all_runs, detector_of
+from zslengine.pipelines.plan import make_plan
+from zslengine.pipelines.stored_models import part_classifiers, part_describer
+from zslengine.runs.catalogue import all_runs, detector_of, grounding_runs
+from zslengine.runs.evaluation import read_evaluation, scored_rows
 from zslengine.runs.maps import read_map
 from zslengine.runs.request import Request
+from zslengine.runs.summary import protocol
 from zslengine.runs.tables import read_features
+from zslengine.vision.backbone import Backbone
+from zslengine.vision.cache import CachedFeatures, View
+from zslengine.vision.part_features import pool_parts
 
 
 @pytest.fixture
@@ -35,7 +44,13 @@ def learned(train, cub, articles, tmp_path):
             "pzsc": text,
             "detector": detector,
             "aibe": train("aibe", settings={"steps": ["20"], "width": ["8"], "usa_weight": ["0.1", "1"]}),
-            "locator": train("locator", detector=detector.name, not_birds=not_birds),
+            "locator": train("locator", features=detector.name, not_birds=not_birds),
+            "encoded": train(
+                "pzsc", articles=articles, settings={"part_features": ["encoded"], "encoder_width": ["4"]}
+            ),
+            "eszsl": train("eszsl"),
+            "zslns": train("zslns", articles=articles),
+            "vsc": train("vsc", settings={"steps": ["20"], "width": ["8"], "matching_weight": ["0.1", "1"]}),
         }
         files = {kind: (run.folder / "weights.safetensors").read_bytes() for kind, run in runs.items()}
         files["reducer"] = (detector.folder / "reducer.safetensors").read_bytes()
@@ -75,7 +90,7 @@ def test_a_detector_is_shared_within_a_split_and_never_between_splits(train, art
     assert first == second != other
     assert read_features(first, "parts").shape == (40, 7, 16)
     with pytest.raises(UserError, match="learned from the seen classes of ps"):
-        train("pzsc", articles=articles, split="scs", detector=first.name)
+        train("pzsc", articles=articles, split="scs", features=first.name)
 
 
 def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articles):
@@ -87,6 +102,45 @@ def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articl
         assert (layout.species, layout.photos.shape) == (["Yellow Bird", "Pink Bird"], (10, 2))
         assert layout.twins["with_usa"].accuracy.mean() == pytest.approx(run.metrics["zsl"])
         assert layout.twins["without_usa"].accuracy.mean() == pytest.approx(run.metrics["without_usa"]["zsl"])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"boxes": ["annotated"]}, {"part_features": ["encoded"], "encoder_width": ["8"], "solver": ["alternating"]}],
+)
+def test_a_stored_text_model_gives_the_answers_that_were_recorded(train, cub, articles, tiny_backbone, settings):
+    weights = {"variance_weight": ["1"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
+    run = train("pzsc", articles=articles, settings=settings | weights)
+    dataset, evaluation, describe = read_cub(cub), read_evaluation(run), part_describer(run)
+    rows = scored_rows(evaluation.split)
+    birds, boxes = dataset.boxes[rows], detector_of(run).read_arrays("boxes")["parts"][rows]
+    if "boxes" in settings:
+        boxes = ANATOMIES["CUB"].part_boxes(to_relative(dataset.keypoints[rows], birds), birds)
+    views = [View(dataset.file(row), dataset.boxes[row]) for row in rows]
+    patches = CachedFeatures(Backbone(tiny_backbone, torch.device("cpu")), views).patches(range(len(rows)))
+    scores = part_classifiers(run).score(describe(pool_parts(patches, boxes, describe.grid)))
+    assert scores.argmax(axis=1).tolist() == evaluation.among_all.tolist()
+    assert list(run.metrics["zsl_by_part"]) == ["head", "back", "belly", "breast", "leg", "wing", "tail"]
+
+
+def test_aibe_trains_on_a_teachers_features_and_on_its_split_alone(train):
+    teacher = train("teacher", settings={"steps": ["2"]})
+    run = train("aibe", features=teacher.name, settings={"steps": ["10"]})
+    assert run.manifest.built_on == teacher.manifest.content_hash
+    assert "Mean Teacher" in protocol(run)
+    with pytest.raises(UserError, match="cannot ground"):
+        grounding_runs(run)
+    with pytest.raises(UserError, match="learned from the seen classes of ps"):
+        train("aibe", features=teacher.name, split="ss")
+    with pytest.raises(UserError, match="has no parts"):
+        train("pzsc", features=teacher.name)
+
+
+def test_the_paper_preset_has_the_published_settings_and_yields_to_given_ones(cub):
+    plan = make_plan(Request(method="aibe", data=cub, preset="paper", settings={"steps": ["7"]}))
+    (settings,) = plan.candidates
+    assert (plan.backbone, settings.width, settings.usa_weight) == ("timm/resnet101.tv_in1k", 2048, 0.001)
+    assert settings.steps == 7
 
 
 def test_a_refused_request_leaves_no_run(train):

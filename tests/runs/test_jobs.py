@@ -55,3 +55,14 @@ def test_a_failed_job_keeps_its_cause():
     assert result.returncode == 1
     assert state_of("short") == "failed"
     assert "did not converge" in read_job(find_run("short")).error
+
+
+def test_a_job_resumes_once_its_cause_is_mended(cub, tiny_backbone):
+    photo = next(cub.rglob("*.jpg"))
+    content = photo.read_bytes()
+    photo.write_bytes(b"torn")
+    assert zsl("train", "eszsl", "--name", "again", "--data", cub, "--backbone", tiny_backbone).returncode == 1
+    photo.write_bytes(content)
+    assert zsl("resume", "again").returncode == 0
+    assert state_of("again") == "done"
+    assert "not interrupted" in zsl("resume", "again").stderr

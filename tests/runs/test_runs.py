@@ -31,7 +31,7 @@ def test_a_name_is_never_used_twice():
 
 def test_a_detector_is_found_by_content(copied):
     assert detector_of(copied) == built_in("detector")
-    copied.write_json("manifest", copied.read_json("manifest") | {"detector": "another"})
+    copied.write_json("manifest", copied.read_json("manifest") | {"built_on": "another"})
     with pytest.raises(UserError, match="needs the detector"):
         detector_of(find_run(str(copied.folder)))
 
@@ -47,12 +47,14 @@ def test_an_unreadable_run_is_reported_and_hides_no_other(copied, content, messa
     assert finished_runs("pzsc") == [built_in("pzsc")]
 
 
-def test_a_log_line_still_being_written_is_left_for_later():
+def test_the_log_has_each_step_once_and_no_line_still_being_written():
     run = create_run("a")
-    run.log({"step": 1})
+    point = {"curve": "loss", "series": "training", "step": 1, "value": 2}
+    run.log(point | {"value": 3})  # before a resume, which repeats the step
+    run.log(point)
     with (run.folder / "log.jsonl").open("a") as log:
         log.write('{"st')
-    assert run.read_log() == [{"step": 1}]
+    assert run.read_log() == [point]
 
 
 def test_eight_bit_features_keep_their_values_and_their_zeros():

@@ -1,19 +1,35 @@
 """Two-dimensional maps of the embedding space. Photos are laid out once; centres are then placed among them."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
+from safetensors import SafetensorError
 from scipy.special import softmax
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
+from zslengine.core.files import digest_arrays, read_arrays, write_arrays
+from zslengine.core.workspace import workspace
+
+# Raise this whenever a projection's settings change.
+CACHE_FORMAT = 1
 ANCHORS = 30
 ANCHOR_TEMPERATURE = 0.02
 
 
-def lay_out(projection: str, photos: np.ndarray, seed: int) -> np.ndarray:
-    """(photos, 2) for unit-length features."""
+def lay_out(projection: str, photos: np.ndarray) -> np.ndarray:
+    """(photos, 2) for unit-length features. Runs on the same features share one map, which is computed once."""
+    entry = workspace() / "cache" / "layouts" / f"{projection}-{CACHE_FORMAT}-{digest_arrays(photos)[:32]}.safetensors"
+    with suppress(OSError, SafetensorError):
+        return read_arrays(entry)["layout"]
+    layout = _fit(projection, photos)
+    write_arrays(entry, {"layout": layout})
+    return layout
+
+
+def _fit(projection: str, photos: np.ndarray, seed: int = 0) -> np.ndarray:
     if projection == "tsne":
         return TSNE(perplexity=min(30, (len(photos) - 1) / 3), random_state=seed).fit_transform(photos)
     with warnings.catch_warnings(action="ignore"):  # about optional extras, and seeds ruling out threads

@@ -50,5 +50,10 @@ def digest_files(paths: Iterable[Path]) -> str:
     return combined.hexdigest()
 
 
+def digest_arrays(*arrays: np.ndarray | None) -> str:
+    present = {str(at): np.ascontiguousarray(array) for at, array in enumerate(arrays) if array is not None}
+    return hashlib.sha256(safetensors.numpy.save(present)).hexdigest()
+
+
 def digest_values(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

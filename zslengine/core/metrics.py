@@ -58,5 +58,13 @@ def keypoint_hits(found: np.ndarray, annotated: np.ndarray, boxes: np.ndarray) -
     return np.linalg.norm(found[..., :2] - annotated[..., :2], axis=-1) <= PCK_RADIUS * longer_side
 
 
+def box_overlaps(found: np.ndarray, annotated: np.ndarray) -> np.ndarray:
+    """Intersection over union, box by box."""
+    shared = np.minimum(found[..., 2:4], annotated[..., 2:4]) - np.maximum(found[..., :2], annotated[..., :2])
+    intersection = shared.clip(min=0).prod(axis=-1)
+    areas = sum((boxes[..., 2:4] - boxes[..., :2]).prod(axis=-1) for boxes in (found, annotated))
+    return intersection / (areas - intersection).clip(min=1e-12)
+
+
 def percent(flags: np.ndarray) -> float | None:
     return 100 * float(flags.mean()) if flags.size else None

@@ -1,44 +1,46 @@
-"""Part zero-shot classifier prediction: "Link the head to the beak" (Elhoseiny et al., 2017).
+"""Part zero-shot classifier prediction: "Link the head to the beak" (Elhoseiny et al., 2017)."""
 
-Eq. 1-3 use Wt and Wx only through their product, one vector for each term and part. Without a limit on its
-rank the objective is convex in that product, so we solve for it directly and can prove that we have converged.
-"""
-
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import one_hot
 
-from zslengine.core.errors import UserError
+from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
 from zslengine.core.settings.pzsc import PzscSettings
+from zslengine.methods import pzsc_alternating, pzsc_convex
+from zslengine.methods.bilinear import LeastSquares
 from zslengine.methods.interface import Task
-
-MOMENTUM = 0.9
-# A strength of exactly zero could never grow back.
-SMALLEST_STRENGTH = 1e-12
-CONJUGATE_GRADIENT_STEPS = 200
 
 
 @dataclass(frozen=True)
 class PartClassifiers:
-    """The weights that link term i to part p are `strength[p, i] * mixing[p] @ seen_text[:, i]`."""
+    """The weights that link term i to part p are `strength[p, i] * wx[p] @ wt[:, i]`."""
 
-    mixing: np.ndarray  # (parts, part width, seen classes)
-    strength: np.ndarray  # (parts, terms)
     text: np.ndarray  # (classes, terms) TF-IDF
     unseen: np.ndarray  # (classes,) flags
+    wx: np.ndarray  # (parts, part width, seen classes)
+    strength: np.ndarray  # (parts, terms)
+    wt: np.ndarray | None = None  # (seen classes, terms); the convex solver's is the seen classes' TF-IDF
+
+    @property
+    def weights(self) -> Arrays:
+        return {"wx": self.wx, "strength": self.strength} | ({} if self.wt is None else {"wt": self.wt})
+
+    @property
+    def _wt(self) -> np.ndarray:
+        return self.text[~self.unseen] if self.wt is None else self.wt
 
     def term_weights(self) -> np.ndarray:
         """(parts, part width, terms): the product of Wx transposed and Wt, for each part."""
-        return self.mixing @ self.text[~self.unseen] * self.strength[:, None, :]
+        return self.wx @ self._wt * self.strength[:, None, :]
+
+    def part_scores(self, features: np.ndarray) -> np.ndarray:
+        """(parts, photos, classes): what each part says alone."""
+        return features.swapaxes(0, 1) @ (self.term_weights() @ self.text.T)  # Eq. 2
 
     def score(self, features: np.ndarray) -> np.ndarray:
-        classifiers = self.term_weights() @ self.text.T  # Eq. 2
-        return np.tensordot(features, classifiers, axes=2)  # Eq. 1
+        return self.part_scores(features).sum(axis=0)  # Eq. 1
 
     def connectivity(self) -> np.ndarray:
         """(parts, terms): how strongly each term is tied to each part."""
@@ -46,100 +48,16 @@ class PartClassifiers:
 
     def term_scores(self, features: np.ndarray) -> np.ndarray:
         """(parts, terms) for one photo. Times a class's TF-IDF, this is the ranking of the paper's Figure 7."""
-        return np.einsum("pw,pwk->pk", features, self.mixing) @ self.text[~self.unseen] * self.strength
+        return np.einsum("pw,pwk->pk", features, self.wx) @ self._wt * self.strength
 
 
 def fit(task: Task, settings: PzscSettings, *, seed: int, device: torch.device, progress: Progress) -> PartClassifiers:
-    """Reweighted least squares (Eq. 4, 5) with momentum. The minimum does not depend on `seed`."""
-    # Apple's GPUs have no double precision, which the convergence bound needs.
-    problem = _Problem(task, settings, torch.device("cpu") if device.type == "mps" else device)
-    strength = problem.text.new_full((task.features.shape[1], task.semantics.shape[1]), 1e-3)
-    classifiers = torch.zeros_like(problem.correlation)
-    velocity, previous, gap = torch.zeros_like(strength), math.inf, 1.0
-    for iteration in range(1, settings.max_iterations + 1):
-        mixing, classifiers = problem.solve_reweighted(strength, start=classifiers, precision=(gap / 1000) ** 2)
-        growth = (mixing @ problem.text).norm(dim=1)  # each link's new norm, over its strength
-        objective, gap = problem.objective_and_gap(classifiers, strength * growth)
-        progress.record("Objective (Eq. 3)", "training", iteration, objective)
-        progress.record("Bound on the distance from the minimum", "training", iteration, gap)
-        progress.advance("Text model", iteration)
-        if gap <= settings.tolerance:
-            return PartClassifiers(
-                mixing.float().cpu().numpy(), strength.float().cpu().numpy(), task.semantics, task.unseen
-            )
-        # A plain step never raises the objective, so momentum is dropped whenever it has overshot.
-        velocity = (MOMENTUM if objective <= previous else 0) * velocity + growth.clamp(min=0.1).log()
-        strength, previous = (strength * velocity.clamp(max=2).exp()).clamp(min=SMALLEST_STRENGTH), objective
-    raise UserError(
-        f"The text model did not converge in {settings.max_iterations} iterations (bound {gap:.2g}). "
-        "Raise max_iterations, tolerance or sparsity_weight."
-    )
-
-
-class _Problem:
-    """Eq. 3 in terms of Gram matrices, so that no step's cost grows with the number of photos."""
-
-    def __init__(self, task: Task, settings: PzscSettings, device: torch.device) -> None:
-        features = torch.as_tensor(task.features, dtype=torch.float64, device=device)
-        self.photos, parts, width = features.shape
-        stacked = features.flatten(1)
-        targets = one_hot(torch.as_tensor(task.labels).long(), len(task.unseen))[:, ~task.unseen].to(stacked)
-        self.sparsity_weight = settings.sparsity_weight
-        self.text = torch.as_tensor(task.semantics[~task.unseen]).to(stacked)  # (seen classes, terms)
-        self.gram = stacked.T @ stacked + settings.variance_weight * torch.eye(parts * width).to(stacked)
-        self.correlation = (stacked.T @ targets).unflatten(0, (parts, width))
-        blocks = torch.stack(
-            [self.gram[p * width : (p + 1) * width, p * width : (p + 1) * width] for p in range(parts)]
-        )
-        self.part_spectrum, self.part_axes = torch.linalg.eigh(blocks)
-
-    def solve_reweighted(self, strength: Tensor, start: Tensor, precision: float) -> tuple[Tensor, Tensor]:
-        """Minimise Eq. 3 with each norm replaced by its square over twice its strength.
-
-        Returns the mixing matrices, and the seen classes' classifiers (parts, part width, seen classes).
-        """
-        live = [(self.text[:, part > SMALLEST_STRENGTH], part[part > SMALLEST_STRENGTH]) for part in strength]
-        kernels = torch.stack([(text * part) @ text.T for text, part in live])
-        spectrum, axes = torch.linalg.eigh(kernels)
-        spectrum = spectrum.clamp(min=0)[:, None, :]
-        root, ridge = spectrum.sqrt(), self.sparsity_weight / 2
-
-        # The unknown is the classifiers times the kernels' inverse root: well conditioned even if those are singular.
-        def to_classifiers(unknown: Tensor) -> Tensor:
-            return self.part_axes @ (unknown * root) @ axes.mT
-
-        def from_classifiers(gradient: Tensor) -> Tensor:
-            return self.part_axes.mT @ gradient @ axes * root
-
-        def apply(unknown: Tensor) -> Tensor:
-            return from_classifiers(self._times_gram(to_classifiers(unknown))) + ridge * unknown
-
-        diagonal = self.part_spectrum[:, :, None] * spectrum + ridge
-        unknown = from_classifiers(start) / (spectrum + SMALLEST_STRENGTH)
-        target = from_classifiers(self.correlation)
-        residual = target - apply(unknown)
-        direction, previous = torch.zeros_like(unknown), math.inf
-        for _ in range(CONJUGATE_GRADIENT_STEPS):
-            size = (residual.square() / diagonal).sum().item()
-            if size <= precision * self.photos:
-                break
-            direction = residual / diagonal + size / previous * direction
-            applied = apply(direction)
-            step = size / (direction * applied).sum()
-            unknown, residual, previous = unknown + step * direction, residual - step * applied, size
-        mixing = self.part_axes @ (unknown * root / (spectrum + SMALLEST_STRENGTH)) @ axes.mT
-        return mixing, mixing @ kernels
-
-    def objective_and_gap(self, classifiers: Tensor, norms: Tensor) -> tuple[float, float]:
-        """Eq. 3, and the duality gap as a share of it: the minimum is at most that much lower."""
-        descent = self.correlation - self._times_gram(classifiers)
-        explained = (classifiers * self.correlation).sum().item()
-        squares = self.photos - explained - (classifiers * descent).sum().item()  # the first two terms
-        objective = squares + self.sparsity_weight * norms.sum().item()
-        steepest = 2 * (descent @ self.text).norm(dim=1).max().item()
-        scale = self.sparsity_weight / max(steepest, self.sparsity_weight)
-        lower_bound = 2 * scale * (self.photos - explained) - scale**2 * squares
-        return objective, 1 - lower_bound / objective
-
-    def _times_gram(self, classifiers: Tensor) -> Tensor:
-        return (self.gram @ classifiers.flatten(0, 1)).view_as(classifiers)
+    """Minimise Eq. 3. Features are (photos, parts, part width)."""
+    squares, parts = LeastSquares(task.features, task, settings.variance_weight, device), task.features.shape[1]
+    text = torch.as_tensor(task.semantics[~task.unseen]).to(squares.gram)
+    if settings.solver == "convex":
+        factors = [*pzsc_convex.solve(squares, text, parts, settings, progress)]
+    else:
+        wx, wt = pzsc_alternating.solve(squares, text, parts, settings, seed, progress)
+        factors = [wx, text.new_ones(parts, text.shape[1]), wt]
+    return PartClassifiers(task.semantics, task.unseen, *(factor.float().cpu().numpy() for factor in factors))

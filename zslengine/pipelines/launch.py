@@ -25,6 +25,25 @@ def train_detached(request: Request, name: str | None) -> Run:
     return run
 
 
+def resume_here(run: Run, echo: Progress) -> None:
+    plan = _plan_again(run)
+    job = Job(request=plan.request, state="running")
+    with working_on(run, job):
+        _train(plan, run, job, echo)
+
+
+def resume_detached(run: Run) -> None:
+    submit(run, _plan_again(run).request)
+
+
+def _plan_again(run: Run) -> Plan:
+    """Cached features and a Mean Teacher's checkpoint carry over. The quicker steps start afresh."""
+    job = read_job(run)
+    if job is None or job.state not in ("interrupted", "cancelled", "failed"):
+        raise UserError(f"{run.name} is not interrupted, cancelled or failed. `zsl runs` shows its state.")
+    return make_plan(job.request)
+
+
 def work(run: Run, echo: Progress) -> None:
     """The life of a queued job's own process."""
     job = read_job(run)

@@ -2,29 +2,28 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
+from typing import cast
 
 from zslengine.core.errors import UserError
-from zslengine.core.settings.aibe import AibeSettings
-from zslengine.core.settings.base import DEFAULT_BACKBONE, Settings
-from zslengine.core.settings.choices import candidates
-from zslengine.data.articles import read_articles
-from zslengine.data.cub import read_cub
+from zslengine.core.settings.base import DEFAULT_BACKBONE, DescribedSettings, Settings
+from zslengine.core.settings.choices import candidates, paper_preset, settings_of
+from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.data.dataset import Dataset
+from zslengine.data.formats import read_dataset
 from zslengine.data.splits import Role, Split, make_split
-from zslengine.data.term_weights import TermWeights
+from zslengine.pipelines.descriptions import Descriptions, describe_classes
 from zslengine.runs.catalogue import built_in, find_run
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
-from zslengine.runs.tables import read_split, read_terms
+from zslengine.runs.tables import read_split
 
 FEWEST_UNSEEN_PHOTOS = 5
+FEWEST_NOT_BIRDS = 5
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+# The methods that learn from pixels, and the inputs that each has no use for. The others recognise classes.
 _UNUSED_INPUTS = {
-    "aibe": ("not_birds",),
-    "pzsc": ("not_birds",),
-    "detector": ("not_birds", "articles", "detector"),
+    "teacher": ("not_birds", "articles", "features"),
+    "detector": ("not_birds", "articles", "features"),
     "locator": ("articles",),
 }
 
@@ -34,107 +33,126 @@ class Plan:
     request: Request
     candidates: list[Settings]
     split: Split
-    backbone: str
+    backbone: str | None  # None where the data brings its own features
     dataset: Dataset | None
-    detector: Run | None  # supplies the features and the split, where it is set
-    text: TermWeights | None  # describes the classes, unless attributes do
+    source: Run | None  # a detector or teacher run that supplies the features and the split
+    descriptions: Descriptions | None
     not_birds: list[Path]
     notes: list[str]
 
     def data(self) -> Dataset:
-        return _required(self.dataset, self.request.method)
+        return _with_photos(self.dataset, self.request.method)
 
 
 def make_plan(request: Request) -> Plan:
     method = request.method
-    options = candidates(method, request.settings)
-    for unused in _UNUSED_INPUTS[method]:
-        if getattr(request, unused):
-            raise UserError(f"{method} has no use for --{unused.replace('_', '-')}. Leave it out.")
-    if not 0 <= request.seed < 2**32:
-        raise UserError(f"The seed cannot be {request.seed}. Give a whole number from 0 to {2**32 - 1}.")
-    dataset = read_cub(request.data) if request.data else None
-    if method in ("detector", "locator"):
-        _required(dataset, method)
+    _check_inputs(request)
+    dataset = read_dataset(request.data, request.split_lists) if request.data else None
+    if method in _UNUSED_INPUTS:
+        _with_photos(dataset, method)
+    source = _source(request, dataset)
+    name = source.manifest.dataset if source else cast(Dataset, dataset).name
+    preset = paper_preset(method, name) if request.preset == "paper" else {}
+    options = candidates(method, preset | request.settings)
+    wants_parts = options[0].uses_parts or method in ("detector", "locator")
 
-    if dataset and not request.detector and method != "locator":
-        detector = None
-        split = make_split(request.split or "ps", dataset, request.seed, request.split_lists)
+    backbone = _backbone(request, dataset, source)
+    if source:
+        split = _split_of(source, request, wants_parts)
     else:
-        detector = find_run(request.detector) if request.detector else built_in("detector")
-        split = _split_of(detector, request)
-    if dataset and (method == "locator" or (method != "aibe" and not detector)):
-        dataset.annotated_keypoints()
-    if method == "aibe" and (count := len(split.rows(Role.TEST_UNSEEN))) < FEWEST_UNSEEN_PHOTOS:
-        raise UserError(f"The data has {count} unseen photos, and AIBE needs {FEWEST_UNSEEN_PHOTOS}. Add photos.")
+        split = make_split(request.split, cast(Dataset, dataset), request.seed, request.split_lists)
+    if wants_parts:
+        _check_parts(options[0], method, dataset, source, split)
+    unseen_photos = len(split.rows(Role.TEST_UNSEEN))
+    if options[0].transductive and unseen_photos < (needed := max(FEWEST_UNSEEN_PHOTOS, split.unseen.sum())):
+        raise UserError(f"The data has {unseen_photos} unseen photos, and {method} needs {needed}. Add photos.")
 
     notes = [*(dataset.notes if dataset else []), *split.notes]
-    text = None
-    if method == "pzsc" or (isinstance(options[0], AibeSettings) and _wants_text(options[0], request, dataset, split)):
-        text = _text(request.articles, split)
-        if not request.articles:
-            notes.append("No articles were given, so the classes are described by the built-in term weights.")
-    if method == "aibe":
-        options = [option.model_copy(update={"semantics": "text" if text else "attributes"}) for option in options]
-    backbone = detector.manifest.backbone if detector else request.backbone or DEFAULT_BACKBONE
+    descriptions = None
+    if method not in _UNUSED_INPUTS:
+        wanted = options[0].semantics if isinstance(options[0], DescribedSettings) else "text"
+        descriptions = describe_classes(wanted, request.articles, dataset, split)
+        notes += descriptions.notes
+        if isinstance(options[0], DescribedSettings):
+            options = [option.model_copy(update={"semantics": descriptions.kind}) for option in options]
     not_birds = _photos_in(request.not_birds) if method == "locator" else []
-    return Plan(request, options, split, backbone, dataset, detector, text, not_birds, notes)
+    return Plan(request, options, split, backbone, dataset, source, descriptions, not_birds, notes)
 
 
-def class_attributes(dataset: Dataset | None, split: Split) -> np.ndarray | None:
-    if dataset is None or dataset.attributes is None or not set(split.classes) <= set(dataset.classes):
-        return None
-    return dataset.attributes[[dataset.classes.index(name) for name in split.classes]]
+def _check_inputs(request: Request) -> None:
+    candidates(request.method, request.settings)
+    for unused in _UNUSED_INPUTS.get(request.method, ("not_birds",)):
+        if getattr(request, unused):
+            raise UserError(f"{request.method} has no use for --{unused.replace('_', '-')}. Leave it out.")
+    if not 0 <= request.seed < 2**32:
+        raise UserError(f"The seed cannot be {request.seed}. Give a whole number from 0 to {2**32 - 1}.")
 
 
-def _required(dataset: Dataset | None, method: str) -> Dataset:
-    if dataset is None:
-        raise UserError(f"Training a {method} needs photos. Give a CUB folder with --data.")
+def _with_photos(dataset: Dataset | None, what: str) -> Dataset:
+    if dataset is None or dataset.images is None:
+        raise UserError(f"Training {what} needs photos. Give a folder that has them with --data.")
     return dataset
 
 
-def _split_of(detector: Run, request: Request) -> Split:
-    if detector.manifest.method != "detector":
-        raise UserError(f"{detector.name} is not a detector run. `zsl runs` shows each run's method.")
-    stored = read_split(detector)
-    remedy = "Leave that out, or train from a CUB folder."
-    if request.backbone and request.backbone != detector.manifest.backbone:
-        raise UserError(
-            f"{detector.name} has the backbone {detector.manifest.backbone}, not {request.backbone}. {remedy}"
-        )
+def _source(request: Request, dataset: Dataset | None) -> Run | None:
+    if not request.features and dataset and request.method != "locator":
+        return None
+    source = find_run(request.features) if request.features else built_in("detector")
+    if source.manifest.method not in ("detector", "teacher"):
+        raise UserError(f"{source.name} is not a detector or teacher run. `zsl runs` shows each run's method.")
+    if dataset and dataset.name != source.manifest.dataset:
+        raise UserError(f"{source.name} has features of {source.manifest.dataset}, not {dataset.name}. Give one only.")
+    return source
+
+
+def _backbone(request: Request, dataset: Dataset | None, source: Run | None) -> str | None:
+    if source is None and dataset and dataset.images is None:
+        if request.backbone:
+            raise UserError(f"{dataset.folder} holds ready-made features, so no backbone runs. Leave that out.")
+        return None
+    asked = request.backbone or (settings_of(request.method).paper_backbone if request.preset == "paper" else None)
+    if source is None:
+        return asked or DEFAULT_BACKBONE
+    own = source.manifest.backbone
+    if asked not in (None, own):
+        raise UserError(f"{source.name} has the backbone {own}, not {asked}. Name its own, or train from photos.")
+    return own
+
+
+def _split_of(source: Run, request: Request, wants_parts: bool) -> Split:
+    stored = read_split(source)
+    remedy = "Leave that out, or train from photos."
     if request.split_lists:
-        raise UserError(f"{detector.name} has its own split, so image lists do not apply. {remedy}")
+        raise UserError(f"{source.name} has its own split, so image lists do not apply. {remedy}")
     if request.split in (None, stored.name):
         return stored
-    split = make_split(str(request.split), stored, request.seed)
-    # AIBE takes only the backbone's output from a detector run, and that has seen no labels.
-    if request.method != "aibe":
-        raise UserError(f"{detector.name} learned from the seen classes of {stored.name}, not {split.name}. {remedy}")
+    split = make_split(request.split, stored, request.seed)
+    # A detector run's whole-bird features are the frozen backbone's, which has seen no labels.
+    if wants_parts or source.manifest.fine_tuned:
+        raise UserError(f"{source.name} learned from the seen classes of {stored.name}, not {split.name}. {remedy}")
     return split
 
 
-def _wants_text(settings: AibeSettings, request: Request, dataset: Dataset | None, split: Split) -> bool:
-    has_attributes = class_attributes(dataset, split) is not None
-    if settings.semantics == "attributes" and not has_attributes:
-        raise UserError(
-            "Attributes come from a CUB folder that has them for every class. Give one, or use semantics=text."
-        )
-    if settings.semantics == "auto":
-        return request.articles is not None or not has_attributes
-    return settings.semantics == "text"
-
-
-def _text(articles: Path | None, split: Split) -> TermWeights:
-    if articles is None:
-        return read_terms(built_in("pzsc")).for_classes(split.classes)
-    from zslengine.text.tfidf import term_weights  # scikit-learn takes a second to import
-
-    return term_weights(split.classes, read_articles(articles, split.classes))
+def _check_parts(settings: Settings, method: str, dataset: Dataset | None, source: Run | None, split: Split) -> None:
+    if source and source.manifest.method != "detector":
+        raise UserError(f"{source.name} is not a detector run, so it has no parts. Give a detector run.")
+    if not source and dataset and dataset.features is not None:
+        if dataset.features.ndim != 3:
+            raise UserError(f"{dataset.folder} has no features of parts. Give photos, or head to beak's features.")
+        if isinstance(settings, PzscSettings) and settings.boxes == "annotated":
+            _with_photos(dataset, "on annotated parts")
+    elif isinstance(settings, PzscSettings) and settings.needs_patches:
+        photos = _with_photos(dataset, "on annotated or encoded parts")
+        photos.annotated_keypoints()
+        if source and photos.paths != split.paths:
+            raise UserError(f"{photos.folder} does not have the photos that {source.name} had. Leave out --features.")
+    elif not source or method == "locator":
+        _with_photos(dataset, method).annotated_keypoints()
 
 
 def _photos_in(folder: Path | None) -> list[Path]:
     found = sorted(folder.rglob("[!.]*")) if folder else []
     photos = [file for file in found if file.suffix.lower() in _PHOTO_SUFFIXES]
-    if len(photos) < 5:
+    if len(photos) < FEWEST_NOT_BIRDS:
         raise UserError("A locator needs a folder of five or more photos with no bird. Give it with --not-birds.")
     return photos

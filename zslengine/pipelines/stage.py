@@ -4,21 +4,25 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 
-from zslengine.core.files import digest_files, digest_values
+from zslengine.core.files import digest_arrays, digest_files, digest_values
+from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import Progress
 from zslengine.core.settings.base import Settings
+from zslengine.data.dataset import Dataset
 from zslengine.data.splits import Role
-from zslengine.methods.interface import Fit, Task
+from zslengine.methods.interface import Fit, Model, Task
 from zslengine.methods.validation import choose_settings
+from zslengine.pipelines.descriptions import Descriptions
 from zslengine.pipelines.plan import Plan
+from zslengine.runs.evaluation import scored_rows, write_evaluation
 from zslengine.runs.manifest import Manifest
 from zslengine.runs.run import Run
-from zslengine.runs.tables import write_split
+from zslengine.runs.tables import read_features, write_split
 from zslengine.vision.backbone import Backbone
 from zslengine.vision.cache import CachedFeatures, View
 
@@ -40,7 +44,7 @@ class Stage:
 
     @cached_property
     def backbone(self) -> Backbone:
-        return Backbone(self.plan.backbone, self.device)
+        return Backbone(cast(str, self.plan.backbone), self.device)
 
     def features_of(self, views: list[View]) -> CachedFeatures:
         return CachedFeatures(self.backbone, views, self.progress)
@@ -54,31 +58,47 @@ class Stage:
     def crop_features(self) -> CachedFeatures:
         return self.features_of(self.views())
 
+    def whole_features(self) -> np.ndarray:
+        """(photos, width), from wherever the plan has them."""
+        if self.plan.source:
+            return read_features(self.plan.source, "whole")
+        if (supplied := self._supplied_features) is not None:
+            return supplied.reshape(len(supplied), -1)
+        return self.crop_features().whole().numpy()
+
+    def part_features(self) -> np.ndarray:
+        """(photos, parts, width)"""
+        return (
+            read_features(self.plan.source, "parts") if self.plan.source else cast(np.ndarray, self._supplied_features)
+        )
+
+    @property
+    def _supplied_features(self) -> np.ndarray | None:
+        return self.plan.dataset.features if self.plan.dataset else None
+
     @cached_property
     def data_fingerprint(self) -> str:
         """Equal for two runs only if they had the same photos, annotations and split."""
         dataset, split = self.plan.dataset, self.plan.split
         if dataset is None:
-            return self.plan.detector.manifest.data_fingerprint if self.plan.detector else ""
-        keypoints = None if dataset.keypoints is None else dataset.keypoints.tolist()
-        photos = digest_files(dataset.file(row) for row in range(len(dataset.paths)))
-        return digest_values(
-            photos,
-            dataset.boxes.tolist(),
-            keypoints,
-            split.name,
-            split.paths,
-            split.labels.tolist(),
-            split.roles.tolist(),
-        )
+            content = cast(Run, self.plan.source).manifest.data_fingerprint
+        elif dataset.images is None:
+            content = digest_arrays(dataset.features)
+        else:
+            photos = digest_files(dataset.file(row) for row in range(len(dataset.paths)))
+            content = photos + digest_arrays(dataset.boxes, dataset.keypoints)
+        return digest_values(content, split.name, split.paths, digest_arrays(split.labels, split.roles))
 
-    def task(self, features: np.ndarray, semantics: np.ndarray, *, transductive: bool) -> Task:
-        split = self.plan.split
+    def train_recogniser(self, fit: Fit, features: np.ndarray, validate_with: Fit | None = None) -> tuple[Any, Any]:
+        """Choose the settings and fit a model with them. `features` has a row for every photo of the split."""
+        split, descriptions = self.plan.split, cast(Descriptions, self.plan.descriptions)
         training = split.rows(Role.TRAIN)
-        unlabelled = features[split.rows(Role.TEST_UNSEEN)] if transductive else None
-        return Task(features[training], split.labels[training], semantics, split.unseen, unlabelled)
+        unlabelled = features[split.rows(Role.TEST_UNSEEN)] if self.plan.candidates[0].transductive else None
+        task = Task(features[training], split.labels[training], descriptions.semantics, split.unseen, unlabelled)
+        settings = self._choose(validate_with or fit, task)
+        return settings, fit(task, settings, seed=self.seed, device=self.device, progress=self.progress)
 
-    def choose(self, fit: Fit, task: Task) -> Any:
+    def _choose(self, fit: Fit, task: Task) -> Any:
         """The plan's settings, or the best of them on validation classes."""
         options, folds = self.plan.candidates, list(self.plan.split.folds)
         if len(options) == 1:
@@ -93,34 +113,48 @@ class Stage:
         )
         return best
 
+    def evaluate(self, model: Model, features: np.ndarray) -> dict[str, Any]:
+        """Store the model's answers on the test photos, and return their figures."""
+        split, test = self.plan.split, scored_rows(self.plan.split)
+        scores = model.score(features[test])
+        write_evaluation(self.run, split, scores)
+        return recognition_figures(scores, split.labels[test], split.unseen)
+
     def finish(
-        self,
-        settings: Settings,
-        metrics: dict[str, Any],
-        *,
-        built_on: Run | None = None,
-        transductive: bool = False,
-        photos: str = "CUB photos cut to the annotated box",
+        self, settings: Settings, metrics: dict[str, Any], *, transductive: bool = False, photos: str | None = None
     ) -> None:
-        write_split(self.run, self.plan.split)
+        plan, source = self.plan, self.plan.source
+        write_split(self.run, plan.split)
         self.run.write_json("metrics", metrics)
         manifest = Manifest(
-            method=self.plan.request.method,
-            dataset=self.plan.split.dataset,
-            split=self.plan.split.name,
-            transductive=transductive,
+            method=plan.request.method,
+            dataset=plan.split.dataset,
+            split=plan.split.name,
+            transductive=transductive or settings.transductive or bool(source and source.manifest.transductive),
             settings=settings.model_dump(),
             seed=self.seed,
-            backbone=self.plan.backbone,
-            fine_tuned=False,
+            backbone=plan.backbone,
+            fine_tuned=source.manifest.fine_tuned if source else plan.request.method == "teacher",
             data_fingerprint=self.data_fingerprint,
-            photos=photos,
-            built_on=built_on.manifest.content_hash if built_on else None,
+            photos=photos or self._photos_in_words(),
+            built_on=source.manifest.content_hash if source else None,
             content_hash=self.run.hash_content(),
-            notes=[*self.plan.notes, *self.notes],
+            notes=[*plan.notes, *self.notes],
             validation=self.validation,
             device=self.device.type,
             libraries={library: version(library) for library in _LIBRARIES},
             finished=datetime.now(UTC),
         )
         self.run.write_json("manifest", manifest.model_dump(mode="json"))
+
+    def _photos_in_words(self) -> str:
+        if self.plan.source:
+            return self.plan.source.manifest.photos
+        dataset = cast(Dataset, self.plan.dataset)
+        if dataset.images is None:
+            return f"ready-made {dataset.name} features"
+        return (
+            f"whole {dataset.name} photos"
+            if dataset.boxes is None
+            else f"{dataset.name} photos cut to the annotated box"
+        )

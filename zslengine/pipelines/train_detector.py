@@ -1,31 +1,35 @@
-"""Data to a detector run: the keypoint head, and the feature table that other runs train on."""
+"""Data to a detector run: the part detector, and the feature table that other runs train on."""
 
 from dataclasses import asdict
 from typing import Any, cast
 
 import numpy as np
 
-from zslengine.core.metrics import FIGURES, keypoint_hits, percent
+from zslengine.core.metrics import FIGURES, box_overlaps, keypoint_hits, percent
 from zslengine.core.settings.detectors import DetectorSettings
-from zslengine.data.parts import PART_KEYPOINTS, part_boxes, to_pixels, to_relative
+from zslengine.data.parts import ANATOMIES, Anatomy, is_present, to_pixels, to_relative
 from zslengine.data.splits import Role
 from zslengine.pipelines.stage import Stage
+from zslengine.runs.evaluation import scored_rows
 from zslengine.runs.tables import write_features
-from zslengine.vision.keypoints import train_keypoint_head
+from zslengine.vision.part_detector import train_part_detector
 from zslengine.vision.part_features import PartReducer, pool_parts
+from zslengine.vision.regions import SAME_PART_IOU
 
-BATCH = 64
+BATCH = 32
 
 
 def train_detector(stage: Stage) -> None:
     settings = cast(DetectorSettings, stage.plan.candidates[0])
     dataset, split = stage.plan.data(), stage.plan.split
-    annotated, training = dataset.annotated_keypoints(), split.rows(Role.TRAIN)
-    features = stage.crop_features()
-    head = train_keypoint_head(
+    anatomy, birds, training = ANATOMIES[dataset.name], dataset.bird_boxes(), split.rows(Role.TRAIN)
+    annotated, features = to_relative(dataset.annotated_keypoints(), birds), stage.crop_features()
+    detector = train_part_detector(
         features,
         training.tolist(),
-        to_relative(annotated[training], dataset.boxes[training]),
+        annotated[training],
+        birds[training],
+        anatomy,
         settings,
         seed=stage.seed,
         device=stage.device,
@@ -36,31 +40,37 @@ def train_detector(stage: Stage) -> None:
     for start in range(0, len(features), BATCH):
         stage.progress.advance("Finding parts", start, len(features))
         patches = features.patches(range(len(features))[start : start + BATCH])
-        points = head.detect(patches)
-        boxes = part_boxes(points, dataset.boxes[start : start + BATCH])
-        batches.append((points, boxes, pool_parts(patches, boxes)))
-    keypoints, parts, pooled = map(np.concatenate, zip(*batches, strict=True))
-    reducer = PartReducer.fit(pooled[training], parts[training], settings.part_width)
+        found = detector.detect(patches, birds[start : start + BATCH])
+        batches.append((*found, pool_parts(patches, found.parts)))
+    keypoints, proposed, parts, pooled = map(np.concatenate, zip(*batches, strict=True))
+    reducer = PartReducer.fit(pooled[training], settings.part_width)
 
-    test, unseen = split.rows(Role.TEST_SEEN, Role.TEST_UNSEEN), split.rows(Role.TEST_UNSEEN)
-    stage.run.write_arrays("weights", head.arrays())
+    test, unseen = scored_rows(split), split.rows(Role.TEST_UNSEEN)
+    stage.run.write_arrays("weights", detector.arrays())
     stage.run.write_arrays("reducer", asdict(reducer))
-    write_features(stage.run, whole=features.whole().numpy(), parts=reducer(pooled, parts))
-    stage.run.write_arrays(
-        "detections",
-        {
-            "rows": test.astype(np.int32),
-            "keypoints": keypoints[test].astype(np.float16),
-            "parts": parts[test].astype(np.float16),
-        },
-    )
-    found = to_pixels(keypoints, dataset.boxes)
-    figures = keypoint_figures(found[unseen], annotated[unseen], dataset.boxes[unseen])
-    stage.finish(settings, dict.fromkeys(FIGURES) | figures, detector=None)
+    write_features(stage.run, whole=features.whole().numpy(), parts=reducer(pooled))
+    stage.run.write_arrays("boxes", {"parts": parts.astype(np.float16)})
+    shown = {"keypoints": keypoints[test].astype(np.float16), "parts": parts[test].astype(np.float16)}
+    stage.run.write_arrays("detections", {"rows": test.astype(np.int32), **shown})
+
+    birds, truth = birds[unseen], anatomy.part_boxes(annotated[unseen], birds[unseen])
+    figures = keypoint_figures(anatomy, to_pixels(keypoints[unseen], birds), to_pixels(annotated[unseen], birds), birds)
+    right, reported = _right_boxes(parts[unseen], truth), is_present(parts[unseen])
+    figures |= {
+        "part_precision": percent(right[reported]),
+        "part_recall": percent(right[is_present(truth)]),
+        "part_precision_by_part": {part: percent(right[reported[:, at], at]) for at, part in enumerate(anatomy.parts)},
+        "proposal_precision": percent(_right_boxes(proposed[unseen], truth)[is_present(proposed[unseen])]),
+    }
+    stage.finish(settings, dict.fromkeys(FIGURES) | figures)
 
 
-def keypoint_figures(found: np.ndarray, annotated: np.ndarray, birds: np.ndarray) -> dict[str, Any]:
-    """PCK over the visible keypoints, overall and for each part's own. All arguments are in pixels."""
+def _right_boxes(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return is_present(found) & is_present(truth) & (box_overlaps(found, truth) >= SAME_PART_IOU)
+
+
+def keypoint_figures(anatomy: Anatomy, found: np.ndarray, annotated: np.ndarray, birds: np.ndarray) -> dict[str, Any]:
+    """PCK over the visible keypoints, overall and for each part's own. All positions are in pixels."""
     hits, visible = keypoint_hits(found, annotated, birds), annotated[..., 2] > 0
-    by_part = {part: percent(hits[:, own][visible[:, own]]) for part, own in PART_KEYPOINTS.items()}
+    by_part = {part: percent(hits[:, own][visible[:, own]]) for part, own in anatomy.part_keypoints.items()}
     return {"pck": percent(hits[visible]), "pck_by_part": by_part, "test_photos": len(found)}

@@ -42,12 +42,26 @@ def detector_of(run: Run) -> Run:
     raise UserError(f"The run {run.name} needs the detector run it was trained on. Copy that into {run.folder.parent}")
 
 
+def can_ground(run: Run) -> bool:
+    """Grounding passes a photo through a backbone as it was published, and names CUB's keypoints."""
+    manifest = run.manifest
+    return (
+        manifest.method in BUILT_IN
+        and manifest.dataset == "CUB"
+        and bool(manifest.backbone)
+        and not manifest.fine_tuned
+    )
+
+
 def grounding_runs(*replacements: Run) -> dict[str, Run]:
     """The built-in run of each kind, unless one of that kind is given."""
     runs = {method: built_in(method) for method in BUILT_IN}
     for run in replacements:
-        if run.manifest.method not in runs:
-            raise UserError(f"{run.name} cannot ground a photo. Choose a run of {', '.join(runs)}.")
+        if not can_ground(run):
+            raise UserError(
+                f"{run.name} cannot ground a photo. "
+                f"Choose a run of {', '.join(runs)} that was trained on CUB's photos with a frozen backbone."
+            )
         runs[run.manifest.method] = run
     return runs
 

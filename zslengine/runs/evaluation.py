@@ -21,7 +21,7 @@ class Evaluation:
     curve: np.ndarray  # (points, 2) unseen and seen accuracy from 0 to 1; empty with no seen test photos
 
 
-def tested_rows(split: Split) -> np.ndarray:
+def scored_rows(split: Split) -> np.ndarray:
     return split.rows(Role.TEST_SEEN, Role.TEST_UNSEEN)
 
 
@@ -29,7 +29,7 @@ def write_evaluation(run: Run, split: Split, scores: np.ndarray) -> None:
     """`scores` are (test photos, classes)."""
     curve = np.empty((0, 2))
     if len(split.rows(Role.TEST_SEEN)):
-        curve = np.column_stack(seen_unseen_curve(scores, split.labels[tested_rows(split)], split.unseen))
+        curve = np.column_stack(seen_unseen_curve(scores, split.labels[scored_rows(split)], split.unseen))
         curve = curve[np.unique(np.linspace(0, len(curve) - 1, CURVE_POINTS).astype(int))]
     answers = {"among_all": scores.argmax(axis=1), "among_unseen": best_among(scores, split.unseen)}
     arrays = {name: answer.astype(np.int32) for name, answer in answers.items()}
@@ -39,4 +39,4 @@ def write_evaluation(run: Run, split: Split, scores: np.ndarray) -> None:
 def read_evaluation(run: Run) -> Evaluation:
     """For AIBE, that of the twin with USA."""
     split = read_split(run)
-    return Evaluation(split, split.labels[tested_rows(split)], **run.read_arrays("evaluation"))
+    return Evaluation(split, split.labels[scored_rows(split)], **run.read_arrays("evaluation"))

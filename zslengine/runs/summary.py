@@ -33,7 +33,6 @@ def protocol(run: Run) -> str:
     manifest = run.manifest
     setting = "transductive" if manifest.transductive else "inductive"
     described = f", classes described by {semantics}" if (semantics := manifest.settings.get("semantics")) else ""
-    return (
-        f"{SPLIT_TITLES[manifest.split]}, {setting}{described}, {manifest.backbone} on {manifest.photos}. "
-        "Not like for like with the papers, which use other backbones and whole photos."
-    )
+    backbone = f"{manifest.backbone}{' tuned by Mean Teacher' * manifest.fine_tuned} on " if manifest.backbone else ""
+    caveat = " Not like for like with the papers, which use other backbones and whole photos." if backbone else ""
+    return f"{SPLIT_TITLES[manifest.split]}, {setting}{described}, {backbone}{manifest.photos}.{caveat}"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -41,9 +41,9 @@ class PatchHead(nn.Module):
 Head = TypeVar("Head", bound=PatchHead)
 
 
-def restore_head(kind: type[Head], arrays: Arrays, device: torch.device) -> Head:
+def restore_head(kind: type[Head], arrays: Arrays, device: torch.device, *arguments: Any) -> Head:
     width, backbone_width = arrays["project.weight"].shape
-    head = kind(backbone_width, width)
+    head = kind(backbone_width, width, *arguments)
     head.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
     return head.to(device).eval()
 
@@ -55,7 +55,7 @@ def cell_centres(side: int, device: torch.device) -> Tensor:
 
 
 def train_head(
-    head: PatchHead,
+    head: nn.Module,
     loss_of: Callable[[list[int]], Tensor],
     examples: int,
     *,
@@ -63,12 +63,13 @@ def train_head(
     epochs: int,
     learning_rate: float,
     progress: Progress,
+    batch_size: int = BATCH,
 ) -> None:
     """AdamW with one learning-rate cycle, over shuffled batches of example numbers."""
-    steps = epochs * math.ceil(examples / BATCH)
-    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=WEIGHT_DECAY)
+    steps = epochs * math.ceil(examples / batch_size)
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, total_steps=max(steps, 20), pct_start=0.1)
-    batches = (batch for _ in range(epochs) for batch in torch.randperm(examples).split(BATCH))
+    batches = (batch for _ in range(epochs) for batch in torch.randperm(examples).split(batch_size))
     recent = []
     head.train()
     for step, batch in enumerate(batches, start=1):

@@ -1,28 +1,26 @@
 """One feature a part: the backbone's patches, averaged over the part's box and reduced."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from zslengine.data.parts import is_present
+from zslengine.vision.regions import pool_regions
 
 
-def pool_parts(patches: Tensor, parts: np.ndarray) -> np.ndarray:
-    """(photos, parts, width). A patch counts by how much of it lies inside the box."""
-    photos, rows, columns, _ = patches.shape
-    down = _overlap(parts[..., 1], parts[..., 3], rows)
-    across = _overlap(parts[..., 0], parts[..., 2], columns)
-    weights = (down[..., :, None] * across[..., None, :]).reshape(photos, -1, rows * columns)
-    # In torch, since NumPy's idle threads would compete with the keypoint head's between batches.
-    return (torch.from_numpy(weights).float() @ patches.float().flatten(1, 2)).numpy()
+def pool_parts(patches: Tensor, parts: np.ndarray, grid: int = 1) -> np.ndarray:
+    """(photos, parts, grid * grid * width), all zero for a missing part (head to beak, section 3.2)."""
+    pooled = pool_regions(patches.float(), torch.as_tensor(parts[..., :4]).float(), grid)
+    return pooled.numpy() * is_present(parts)[..., None]
 
 
-def _overlap(start: np.ndarray, end: np.ndarray, cells: int) -> np.ndarray:
-    edges = np.linspace(0, 1, cells + 1)
-    covered = (np.minimum(end[..., None], edges[1:]) - np.maximum(start[..., None], edges[:-1])).clip(min=0)
-    return covered / covered.sum(axis=-1, keepdims=True).clip(min=1e-9)
+def unit_or_zero(features: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """Give each part's feature unit length, unless the part is missing."""
+    length = np.linalg.norm(features, axis=-1, keepdims=True).clip(min=1e-9)
+    return features / length * pooled.any(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -32,18 +30,19 @@ class PartReducer:
     mean: np.ndarray  # (parts, backbone width)
     axes: np.ndarray  # (parts, backbone width, part width)
 
+    grid: ClassVar[int] = 1
+
     @classmethod
-    def fit(cls, pooled: np.ndarray, parts: np.ndarray, part_width: int) -> "PartReducer":
+    def fit(cls, pooled: np.ndarray, part_width: int) -> "PartReducer":
         means, axes = [], []
-        for features, present in zip(pooled.swapaxes(0, 1), is_present(parts).T, strict=True):
+        for features in pooled.swapaxes(0, 1):
+            present = features.any(axis=1)
             examples = (features[present] if present.any() else features).astype(np.float64)
             means.append(examples.mean(axis=0))
             centred = examples - means[-1]
             axes.append(np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :part_width])
         return cls(np.array(means, np.float32), np.array(axes, np.float32))
 
-    def __call__(self, pooled: np.ndarray, parts: np.ndarray) -> np.ndarray:
-        """(photos, parts, part width): unit length, or zero for a missing part (head to beak, section 3.2)."""
-        reduced = ((pooled - self.mean).swapaxes(0, 1) @ self.axes).swapaxes(0, 1)
-        length = np.linalg.norm(reduced, axis=-1, keepdims=True).clip(min=1e-9)
-        return reduced / length * is_present(parts)[..., None]
+    def __call__(self, pooled: np.ndarray) -> np.ndarray:
+        """(photos, parts, part width)"""
+        return unit_or_zero(((pooled - self.mean).swapaxes(0, 1) @ self.axes).swapaxes(0, 1), pooled)

@@ -12,10 +12,16 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     title: ClassVar[str]
+    transductive: ClassVar[bool] = False  # whether `fit` is given the unseen photos, without labels
     # Settings that take several values, of which the split's validation classes choose one.
     searchable: ClassVar[frozenset[str]] = frozenset()
     default_search: ClassVar[dict[str, list[float]]] = {}
     paper_backbone: ClassVar[str | None] = None
+
+    @property
+    def uses_parts(self) -> bool:
+        """Whether a photo is one feature a part, rather than one in all."""
+        return False
 
     @classmethod
     def published(cls, dataset: str) -> dict[str, Any]:

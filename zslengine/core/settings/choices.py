@@ -40,11 +40,21 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, list[str]]:
     return parsed
 
 
-def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Settings]:
-    """Every combination of the values given, with defaults for the rest."""
+def settings_of(method: str) -> type[Settings]:
     if method not in METHODS:
         raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    kind = METHODS[method]
+    return METHODS[method]
+
+
+def paper_preset(method: str, dataset: str) -> dict[str, list[Any]]:
+    if not (published := settings_of(method).published(dataset)):
+        raise UserError(f"{method} has no paper preset. Leave it out.")
+    return {key: [value] for key, value in published.items()}
+
+
+def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Settings]:
+    """Every combination of the values given, with defaults for the rest."""
+    kind = settings_of(method)
     grid = {**kind.default_search, **overrides}
     for key, values in grid.items():
         if key not in kind.model_fields:

@@ -1,6 +1,6 @@
 """Settings of the part-based text model."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -21,12 +21,23 @@ class PzscSettings(Settings):
     solver: Literal["convex", "alternating"] = Field(
         "convex", description="Our solver, or the paper's slower Algorithm 1 (alternating)."
     )
-    tolerance: float = Field(1e-4, ge=1e-8, le=0.1, description="Stop once the objective is this near its minimum.")
+    tolerance: float = Field(
+        1e-4, ge=1e-8, le=0.1, description="Stop this near the minimum, or for Algorithm 1 at a fall this small."
+    )
     max_iterations: int = Field(1000, ge=1, le=100_000, description="Most reweighting steps.")
 
     title = "Text model"
     searchable = frozenset({"variance_weight", "sparsity_weight"})
-    default_search = {"variance_weight": [10, 100], "sparsity_weight": [0.1, 1]}
+    default_search: ClassVar = {"variance_weight": [10, 100], "sparsity_weight": [0.1, 1]}
+
+    @property
+    def uses_parts(self) -> bool:
+        return True
+
+    @property
+    def needs_patches(self) -> bool:
+        """A detector run stores pooled features of detected parts. Any others are made from the photos."""
+        return self.boxes == "annotated" or self.part_features == "encoded"
 
     @classmethod
     def published(cls, dataset: str) -> dict[str, Any]:

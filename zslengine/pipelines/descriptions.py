@@ -1,0 +1,48 @@
+"""Decide what describes a split's classes: attributes, or term weights."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from zslengine.core.errors import UserError
+from zslengine.data.articles import read_articles
+from zslengine.data.dataset import Dataset
+from zslengine.data.splits import Split
+from zslengine.data.term_weights import TermWeights
+from zslengine.runs.catalogue import built_in
+from zslengine.runs.tables import read_terms
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    semantics: np.ndarray  # (classes, attributes or terms)
+    text: TermWeights | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return "text" if self.text else "attributes"
+
+
+def describe_classes(wanted: str, articles: Path | None, dataset: Dataset | None, split: Split) -> Descriptions:
+    """`wanted` is attributes, text or auto."""
+    attributes = None
+    if dataset and dataset.attributes is not None and set(split.classes) <= set(dataset.classes):
+        attributes = dataset.attributes[[dataset.classes.index(name) for name in split.classes]]
+    if attributes is not None and (wanted == "attributes" or (wanted == "auto" and articles is None)):
+        return Descriptions(attributes)
+    if wanted == "attributes":
+        raise UserError("Attributes come from a data folder that has them for every class. Give one, or use text.")
+
+    notes = []
+    if articles:
+        from zslengine.text.tfidf import term_weights  # scikit-learn takes a second to import
+
+        text = term_weights(split.classes, read_articles(articles, split.classes))
+    elif dataset and dataset.text:
+        text = dataset.text.for_classes(split.classes)
+    else:
+        text = read_terms(built_in("pzsc")).for_classes(split.classes)
+        notes = ["No articles were given, so the classes are described by the built-in term weights."]
+    return Descriptions(text.weights, text, notes)
