@@ -59,6 +59,7 @@ def test_keypoints_are_missed_only_when_needed(cub):
         ("bounding_boxes.txt", lambda text: text.split("\n", 1)[1], "lacks lines for photo 1"),
         ("image_class_labels.txt", lambda text: text + "1 2\n", "line 41: an earlier line"),
         ("classes.txt", lambda text: text.split("\n", 1)[1], "class 1, which is not"),
+        ("images.txt", lambda text: "", "is empty"),
         ("images.txt", lambda text: "id path\n" + text, "line 1: expected an id"),
         ("attributes/class_attribute_labels_continuous.txt", lambda text: text.split("\n", 1)[1], "7 rows for 8"),
     ],

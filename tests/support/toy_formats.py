@@ -1,6 +1,6 @@
 """Generated stand-ins in every format but CUB's own, which is in toy_data. Each writer returns its folder.
 
-Each data set has eight classes of five photos. Except for xlsa17's CUB under SCE, every split finds unseen ones.
+Each has eight classes of five photos, and every split finds unseen ones among them, except SCE in xlsa17's CUB.
 The features are a linear map of the class's attributes or term weights, plus noise, so a method can learn from them.
 """
 

@@ -36,20 +36,7 @@ _AWA2_VALIDATION = frozenset({
     "ox", "rabbit", "raccoon",
 })
 
-_SUN_PROPOSED = frozenset({
-    "airlock", "alley", "archive", "arena_basketball", "artists_loft", "auditorium", "ballroom", "bank_vault",
-    "batting_cage_outdoor", "bazaar_indoor", "bazaar_outdoor", "betting_shop", "bog", "bow_window_indoor",
-    "brewery_indoor", "bus_depot_outdoor", "canal_natural", "car_interior_frontseat", "casino_outdoor", "cemetery",
-    "chemistry_lab", "church_indoor", "corral", "cubicle_office", "dirt_track", "doorway_indoor",
-    "elevator_interior", "excavation", "exhibition_hall", "field_cultivated", "firing_range_indoor", "fishpond",
-    "galley", "geodesic_dome_indoor", "hangar_indoor", "hoodoo", "hotel_room", "ice_shelf", "jacuzzi_indoor",
-    "japanese_garden", "landing_deck", "lawn", "monastery_outdoor", "mosque_indoor", "motel", "nightclub",
-    "observatory_outdoor", "parking_lot", "piano_store", "playground", "promenade_deck", "pub_indoor", "racecourse",
-    "rectory", "sandbox", "savanna", "ski_resort", "temple_south_asia", "theater_indoor_seats", "ticket_booth",
-    "trading_floor", "train_station_platform", "tundra", "tunnel_road_outdoor", "vestry", "vineyard",
-    "volleyball_court_outdoor", "watering_hole", "workshop", "wrestling_ring_indoor", "yard", "ziggurat",
-})
-_SUN_STANDARD = frozenset({
+_SUN_UNSEEN = frozenset({
     "airlock", "alley", "archive", "arena_basketball", "artists_loft", "auditorium", "ballroom", "bank_vault",
     "batting_cage_outdoor", "bazaar_indoor", "bazaar_outdoor", "betting_shop", "bog", "bow_window_indoor",
     "brewery_indoor", "bus_depot_outdoor", "canal_natural", "car_interior_frontseat", "casino_outdoor", "cemetery",
@@ -113,7 +100,7 @@ NABIRDS_GROUPS = (
 UNSEEN_CLASSES: dict[str, dict[str, frozenset[int] | frozenset[str]]] = {
     "CUB": {"ps": _CUB_PROPOSED, "ss": _CUB_STANDARD, "scs": _CUB_STANDARD, "sce": frozenset(range(161, 201))},
     "AwA2": {"ps": _AWA2_PROPOSED, "ss": _AWA2_STANDARD},
-    "SUN": {"ps": _SUN_PROPOSED, "ss": _SUN_STANDARD},
+    "SUN": {"ps": _SUN_UNSEEN, "ss": _SUN_UNSEEN},
     "NABirds": {"scs": _NABIRDS_SCS, "sce": _NABIRDS_SCE},
 }
 # Xian et al.'s first validation fold. It holds test classes of the other splits, so it serves the Proposed Split alone.

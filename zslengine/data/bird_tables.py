@@ -13,6 +13,8 @@ from zslengine.data.text_files import read_photo_names, read_records
 def read_photo_list(root: Path) -> tuple[dict[str, str], list[str]]:
     """The path of each photo that is on disk, by id, and a note on the others."""
     listed = {key: path.replace("\\", "/") for key, path in read_photo_names(root / "images.txt").items()}
+    if not listed:
+        raise UserError(f"{root / 'images.txt'} is empty. Restore it from the archive.")
     if nameless := [key for key, path in listed.items() if not path]:
         raise UserError(f"{root / 'images.txt'} gives photo {some(nameless)} no path. Restore it from the archive.")
     photos = {key: path for key, path in listed.items() if (root / "images" / path).is_file()}

@@ -27,7 +27,7 @@ def read_part_features(folder: Path, split: str | None) -> Dataset:
     name = _DATA_SETS[len(weights)]
     names, notes = _class_names(folder, name, len(weights))
     split, files = _feature_files(folder, split)
-    unseen = np.isin(np.arange(1, len(names) + 1), list(UNSEEN_CLASSES[name][split]))
+    unseen = np.array([number in UNSEEN_CLASSES[name][split] for number in range(1, len(names) + 1)])
     _check_split_files(folder, split, names, unseen)
 
     label_file = _one(folder, "image_class_labels*.mat", "the labels (the .pkl files are not opened)")

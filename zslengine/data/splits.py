@@ -1,6 +1,6 @@
 """Divide classes into seen and unseen, and photos into training and test."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import combinations
@@ -16,10 +16,15 @@ from zslengine.data.xlsa17 import is_xlsa17, read_xlsa17_lists, relative_path
 
 VALIDATION_FOLDS = 3
 _LIST_FILES = ("trainval.txt", "test_seen.txt", "test_unseen.txt")  # in the order of Role
-_NABIRDS_NOTE = (
+_NABIRDS_CAVEAT = (
     "The split has the published class ids. Which NABirds species each id means is inferred from the hierarchy, "
     "and not confirmed by the authors' files."
 )
+_CAVEATS = {
+    ("NABirds", "scs"): _NABIRDS_CAVEAT,
+    ("NABirds", "sce"): _NABIRDS_CAVEAT,
+    ("SUN", "ss"): "SUN's Standard Split has the Proposed Split's classes here, which is not confirmed to be right.",
+}
 
 
 class Role(IntEnum):
@@ -67,7 +72,7 @@ def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path
             f"The {SPLIT_TITLES[name]} finds {(~unseen).sum()} seen and {unseen.sum()} unseen classes in this data, "
             "and needs at least 2 and 1. Add classes or choose another split."
         )
-    notes = [_NABIRDS_NOTE] if dataset == "NABirds" else []
+    notes = [_CAVEATS[dataset, name]] if (dataset, name) in _CAVEATS else []
     if lists and name == "ps":
         roles = _listed_roles(lists, photos, unseen)
     else:
@@ -108,7 +113,7 @@ def _listed_roles(folder: Path, photos: Dataset | Split, unseen: np.ndarray) -> 
     def refuse(cause: str, remedy: str = "Correct or restore them.") -> UserError:
         return UserError(f"The lists in {folder} {cause}. {remedy}")
 
-    def class_names(labels: set[int]) -> str:
+    def class_names(labels: Iterable[np.integer]) -> str:
         return some(photos.classes[label] for label in sorted(labels))
 
     lists = _read_lists(folder)
