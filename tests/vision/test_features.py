@@ -77,7 +77,7 @@ def test_pooling_weighs_patches_by_their_share_of_the_box():
 
 
 def test_a_missing_part_has_a_zero_feature():
-    pooled, parts = np.random.default_rng(0).normal(size=(9, 2, 5)), np.ones((9, 2, 5))
-    parts[0, 1, 4] = 0.14
-    features = PartReducer.fit(pooled, parts, 3)(pooled, parts)
+    pooled = np.random.default_rng(0).normal(size=(9, 2, 5))
+    pooled[0, 1] = 0
+    features = PartReducer.fit(pooled, 3)(pooled)
     assert np.linalg.norm(features[0], axis=1) == pytest.approx([1, 0])

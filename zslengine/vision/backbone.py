@@ -39,11 +39,11 @@ class Backbone:
 
     def loaded(self) -> "Backbone":
         """Load the weights now rather than at the first call."""
-        _ = self._network
+        _ = self.network
         return self
 
     @cached_property
-    def _network(self) -> Network:
+    def network(self) -> Network:
         try:
             return load_network(self.folder, self.device)
         except Exception as error:  # transformers, timm and safetensors share no error type
@@ -51,21 +51,34 @@ class Backbone:
                 f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
             ) from error
 
-    @torch.no_grad()
-    def __call__(self, images: Sequence[Image.Image]) -> Features:
+    def pixels(self, images: Sequence[Image.Image]) -> Tensor:
         """Each image is stretched to a square, so positions relative to it carry over unchanged."""
-        network = self._network
+        network = self.network
         squares = [image.resize((network.side, network.side), Image.Resampling.BICUBIC) for image in images]
         pixels = torch.from_numpy(np.array(squares)).to(self.device) / 255
         pixels = (pixels - pixels.new_tensor(network.mean)) / pixels.new_tensor(network.spread)
-        hidden = network.encode(pixels.permute(0, 3, 1, 2))
+        return pixels.permute(0, 3, 1, 2)
+
+    @torch.no_grad()
+    def __call__(self, images: Sequence[Image.Image]) -> Features:
+        hidden = self.network.encode(self.pixels(images))
         if hidden.ndim == 4:  # a convolutional map: (photos, width, rows, columns)
-            whole, patches = hidden.mean(dim=(2, 3)), hidden.permute(0, 2, 3, 1)
+            patches = hidden.permute(0, 2, 3, 1)
         else:  # class and register tokens, if there are any, come before the patches
             side = math.isqrt(hidden.shape[1])
             patches = hidden[:, -side * side :].unflatten(1, (side, side))
-            whole = hidden[:, 0] if hidden.shape[1] > side * side else hidden.mean(dim=1)
-        return Features(whole.half().cpu(), patches.half().cpu().contiguous())
+        return Features(whole_feature(hidden).half().cpu(), patches.half().cpu().contiguous())
+
+
+def has_class_token(hidden: Tensor) -> bool:
+    return hidden.ndim == 3 and hidden.shape[1] > math.isqrt(hidden.shape[1]) ** 2
+
+
+def whole_feature(hidden: Tensor) -> Tensor:
+    """(photos, width): the class token, or else the mean over all positions."""
+    if has_class_token(hidden):
+        return hidden[:, 0]
+    return hidden.mean(dim=(2, 3) if hidden.ndim == 4 else 1)
 
 
 def _supplied_folder(name: str) -> Path:

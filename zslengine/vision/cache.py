@@ -43,8 +43,8 @@ class CachedFeatures:
 
     def __init__(self, backbone: Backbone, views: Sequence[View], progress: Progress = SILENT) -> None:
         folder = workspace() / "cache" / digest_values(CACHE_FORMAT, INPUT_SIDE, backbone.digest)[:16]
-        self._entries = [folder / f"{_key(view)}.safetensors" for view in views]
-        wanted = [row for row, entry in enumerate(self._entries) if not _is_whole(entry)]
+        self._entries = [folder / f"{view_key(view)}.safetensors" for view in views]
+        wanted = [row for row, entry in enumerate(self._entries) if not is_whole(entry)]
         for start in range(0, len(wanted), BATCH):
             progress.advance("Backbone features", len(views) - len(wanted) + start, len(views))
             rows = wanted[start : start + BATCH]
@@ -71,12 +71,12 @@ class CachedFeatures:
         return torch.stack(tensors)
 
 
-def _key(view: View) -> str:
+def view_key(view: View) -> str:
     box = None if view.box is None else [round(float(edge), 1) for edge in view.box]
     return digest_values(digest_files([view.file]), box)[:32]
 
 
-def _is_whole(entry: Path) -> bool:
+def is_whole(entry: Path) -> bool:
     try:
         with safe_open(entry, framework="pt"):
             return True

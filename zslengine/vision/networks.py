@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from zslengine.core.files import read_json
 
@@ -19,6 +19,7 @@ class Network(NamedTuple):
     side: int
     mean: Sequence[float]
     spread: Sequence[float]
+    model: nn.Module
 
 
 def load_network(folder: Path, device: torch.device) -> Network:
@@ -39,7 +40,7 @@ def _from_timm(folder: Path, device: torch.device) -> Network:
         return hidden.permute(0, 3, 1, 2) if getattr(model, "output_fmt", None) == "NHWC" else hidden
 
     side = config["input_size"][-1] if config.get("fixed_input_size") else INPUT_SIDE
-    return Network(encode, side, config["mean"], config["std"])
+    return Network(encode, side, config["mean"], config["std"], model)
 
 
 def _from_transformers(folder: Path, device: torch.device) -> Network:
@@ -53,4 +54,4 @@ def _from_transformers(folder: Path, device: torch.device) -> Network:
     vision = getattr(model, "vision_model", model).to(device).eval()
     colours = read_json(folder / "preprocessor_config.json")
     mean, spread = colours["image_mean"], colours["image_std"]
-    return Network(lambda pixels: vision(pixel_values=pixels).last_hidden_state, INPUT_SIDE, mean, spread)
+    return Network(lambda pixels: vision(pixel_values=pixels).last_hidden_state, INPUT_SIDE, mean, spread, vision)

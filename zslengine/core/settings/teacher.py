@@ -8,7 +8,7 @@ from zslengine.core.settings.base import AIBE_PAPER_BACKBONE, Settings
 
 ALL_BLOCKS = 999
 # Adam moves every weight about equally far, so the features move further the more blocks train.
-ONE_BLOCK_LEARNING_RATE = 1e-4
+ONE_BLOCK_LEARNING_RATE = 3e-5
 
 
 class TeacherSettings(Settings):
@@ -19,11 +19,11 @@ class TeacherSettings(Settings):
         description=f"How many of the last blocks train; {ALL_BLOCKS} is all. 0 picks 1 on a CPU and all on a GPU.",
     )
     uvc_weight: float = Field(
-        10, ge=0, le=1e4, description="Peak weight of the consistency loss (Eq. 4). 0 leaves it out."
+        1, ge=0, le=1e4, description="Peak weight of the consistency loss (Eq. 4). 0 leaves it out."
     )
     ramp_up: float = Field(0.3, ge=0, le=1, description="Share of the steps over which that weight rises.")
     smoothing: float = Field(0.95, ge=0, lt=1, description="Share of its weights that the teacher keeps (Eq. 1).")
-    steps: int = Field(600, ge=1, le=100_000, description="Adam steps.")
+    steps: int = Field(400, ge=1, le=100_000, description="Adam steps.")
     batch: int = Field(32, ge=2, le=512, description="Seen photos in a step, and as many unseen ones.")
     learning_rate: float = Field(
         0, ge=0, le=1, description=f"Adam's step size. 0 picks {ONE_BLOCK_LEARNING_RATE:g} over the number of blocks."
