@@ -12,7 +12,7 @@ from zslengine.data.mat_files import MatFile
 from zslengine.data.text_files import read_lines, read_names
 
 AWA2_ATTRIBUTE_COUNT = 85
-_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
 
 
 def read_awa2(root: Path) -> Dataset:
@@ -70,7 +70,7 @@ def _photos(images: Path, layout: str) -> tuple[list[str], list[str]]:
     # Unlike Path.glob, this follows class folders that are links, and skips hidden files.
     found = glob.glob("**/*.*", root_dir=images, recursive=True)  # noqa: PTH207
     files = sorted(Path(path).as_posix() for path in found if not path.endswith("Thumbs.db"))
-    paths = [path for path in files if re.fullmatch(layout, path) and Path(path).suffix.lower() in _SUFFIXES]
+    paths = [path for path in files if re.fullmatch(layout, path) and Path(path).suffix.lower() in PHOTO_SUFFIXES]
     if not paths:
         raise UserError(f"{images} has no photos in class folders. Unpack the whole archive.")
     return paths, left_out(sorted(set(files) - set(paths)), len(files), "files are not photos in a class's folder")

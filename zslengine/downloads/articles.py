@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from zslengine.core.files import write_bytes
 from zslengine.core.progress import SILENT, Progress
+from zslengine.data.dataset import name_key
 from zslengine.downloads import subjects
-from zslengine.downloads.class_lists import letters
 from zslengine.downloads.ledger import Entry, SavedPage, read_ledger, write_ledger
 from zslengine.downloads.locking import sole_writer
 from zslengine.downloads.review import Finding, review
@@ -51,10 +51,10 @@ def fetch_articles(
     entries, overruled = {}, []
     with Wikipedia(contact, mirror, progress) as wikipedia, sole_writer(folder):
         ledger = read_ledger(folder)
-        files = {letters(file.stem): file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt"}
+        files = {name_key(file.stem): file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt"}
         for done, name in enumerate(classes):
             progress.advance(STAGE, done, len(classes))
-            file = files.get(letters(name), folder / _file_name(name))
+            file = files.get(name_key(name), folder / _file_name(name))
             entry, title = ledger.get(file.name), (titles or {}).get(name)
             if file.exists() and not _is_as_downloaded(file, entry):
                 if title and not (entry and entry.saved and entry.asked == title):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from zslengine.core.errors import UserError
-from zslengine.data.dataset import species_name
+from zslengine.data.dataset import name_key
 from zslengine.data.text_files import Line, read_lines
 from zslengine.runs.catalogue import built_in
 from zslengine.runs.tables import read_split
@@ -26,14 +26,9 @@ def read_class_list(file: Path) -> list[str]:
     names: dict[str, str] = {}
     for line in lines:
         name = _name(line, numbered)
-        if names.setdefault(letters(name), name) != name:
-            raise line.fault(f"this class would share its article's file with {names[letters(name)]}")
+        if names.setdefault(name_key(name), name) != name:
+            raise line.fault(f"this class would share its article's file with {names[name_key(name)]}")
     return list(names.values())
-
-
-def letters(name: str) -> str:
-    """A name without its number, case and punctuation, which is how `read_articles` matches files."""
-    return re.sub(r"\W", "", species_name(name).casefold())
 
 
 def _name(line: Line, numbered: bool) -> str:

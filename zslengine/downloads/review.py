@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from zslengine.core.errors import some
-from zslengine.downloads.class_lists import letters
+from zslengine.data.dataset import name_key
 from zslengine.downloads.ledger import Entry
 
 
@@ -28,7 +28,7 @@ def review(entries: Mapping[str, Entry]) -> list[Finding]:
 
     def doubts(name: str) -> Iterator[str]:
         page, asked = pages[name], entries[name].asked
-        if letters(page.title) != letters(asked):
+        if name_key(page.title) != name_key(asked):
             yield f'"{asked}" redirects to "{page.title}".'
         if birds_expected and not page.about_birds:
             yield f'"{page.title}" does not seem to be about a bird.'

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from zslengine.core.errors import UserError
-from zslengine.data.dataset import class_number, species_name
-from zslengine.downloads.class_lists import letters
+from zslengine.data.dataset import class_number, name_key, species_name
 
 # Where the spelling rule fails for CUB. Model-labelled, and compared with the articles as they stood in 2016.
 CUB_TITLES = {
@@ -63,7 +62,7 @@ def parse_titles(assignments: Iterable[str], classes: Sequence[str]) -> dict[str
         if wanted.isdecimal():
             matches = [name for name in classes if class_number(name) == int(wanted)]
         else:
-            matches = [name for name in classes if letters(name) == letters(wanted)]
+            matches = [name for name in classes if name_key(name) == name_key(wanted)]
         if len(matches) != 1:
             raise UserError(f"{wanted!r} is not one of the classes. Give a name from the list, such as {classes[0]}.")
         titles[matches[0]] = title
