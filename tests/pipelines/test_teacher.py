@@ -119,9 +119,9 @@ def test_unseen_photos_matter_with_uvc_and_only_then(stage_for):
 
 
 def test_a_run_scores_its_seen_classifier_and_records_what_was_resolved(stage_for):
-    stage = stage_for("timm resnet", learning_rate=0)
+    stage = stage_for("timm vit, no class token", learning_rate=0)
     train_teacher(stage)
-    assert stage.run.metrics["seen_classifier"] > 60  # chance is 17
+    assert stage.run.metrics["seen_classifier"] > 60  # the classes differ in colour; chance is 17
     settings = stage.run.manifest.settings
     assert (settings["blocks"], settings["precision"]) == (1, "float32")
     assert settings["learning_rate"] > 0
