@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint checkpoints
+.PHONY: run test lint checkpoints results
 
 run: $(INSTALLED)
 	$(BIN)/zsl app $(ARGS)
@@ -18,6 +18,9 @@ lint: $(INSTALLED)
 
 checkpoints: $(INSTALLED)
 	$(BIN)/python tools/rebuild_checkpoints.py $(ARGS)
+
+results: $(INSTALLED)
+	$(BIN)/python -m benchmarks.reproduce $(ARGS)
 
 $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
