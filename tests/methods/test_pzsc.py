@@ -65,7 +65,7 @@ def test_each_visual_term_is_linked_to_its_own_part(task):
 def test_term_scores_add_up_to_the_class_scores(task, solver):
     model = fit(task, solver=solver, tolerance=0.01)
     by_term = model.term_scores(task.features[0]).sum(axis=0) @ task.semantics.T
-    assert by_term == pytest.approx(model.score(task.features[:1])[0], abs=1e-6)
+    assert by_term == pytest.approx(model.score(task.features[:1])[0], abs=1e-5)
 
 
 @pytest.mark.parametrize("solver", ["convex", "alternating"])

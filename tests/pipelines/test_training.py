@@ -23,6 +23,8 @@ from zslengine.vision.backbone import Backbone
 from zslengine.vision.cache import CachedFeatures, View
 from zslengine.vision.part_features import pool_parts
 
+QUICK_SEARCH = {"variance_weight": ["1", "10"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
+
 
 @pytest.fixture
 def train(cub, tiny_backbone):
@@ -38,7 +40,7 @@ def learned(train, cub, articles, tmp_path):
     not_birds = shutil.copytree(cub / "images" / CLASSES[0], tmp_path / "not-birds")
 
     def learned():
-        text = train("pzsc", articles=articles)
+        text = train("pzsc", articles=articles, settings=QUICK_SEARCH)
         detector = detector_of(text)
         runs = {
             "pzsc": text,
@@ -46,7 +48,9 @@ def learned(train, cub, articles, tmp_path):
             "aibe": train("aibe", settings={"steps": ["20"], "width": ["8"], "usa_weight": ["0.1", "1"]}),
             "locator": train("locator", features=detector.name, not_birds=not_birds),
             "encoded": train(
-                "pzsc", articles=articles, settings={"part_features": ["encoded"], "encoder_width": ["4"]}
+                "pzsc",
+                articles=articles,
+                settings={"part_features": ["encoded"], "encoder_width": ["4"], **QUICK_SEARCH},
             ),
             "eszsl": train("eszsl"),
             "zslns": train("zslns", articles=articles),
@@ -86,7 +90,10 @@ def test_unseen_labels_change_no_weight_and_no_setting(learned, cub):
 
 
 def test_a_detector_is_shared_within_a_split_and_never_between_splits(train, articles):
-    first, second, other = (detector_of(train("pzsc", articles=articles, split=split)) for split in ("ps", "ps", "scs"))
+    first, second, other = (
+        detector_of(train("pzsc", articles=articles, split=split, settings=QUICK_SEARCH))
+        for split in ("ps", "ps", "scs")
+    )
     assert first == second != other
     assert read_features(first, "parts").shape == (40, 7, 16)
     with pytest.raises(UserError, match="learned from the seen classes of ps"):
@@ -109,8 +116,7 @@ def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articl
     [{}, {"boxes": ["annotated"]}, {"part_features": ["encoded"], "encoder_width": ["8"], "solver": ["alternating"]}],
 )
 def test_a_stored_text_model_gives_the_answers_that_were_recorded(train, cub, articles, tiny_backbone, settings):
-    weights = {"variance_weight": ["1"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
-    run = train("pzsc", articles=articles, settings=settings | weights)
+    run = train("pzsc", articles=articles, settings=settings | QUICK_SEARCH)
     dataset, evaluation, describe = read_cub(cub), read_evaluation(run), part_describer(run)
     rows = scored_rows(evaluation.split)
     birds, boxes = dataset.boxes[rows], detector_of(run).read_arrays("boxes")["parts"][rows]

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 from zslengine.core.files import digest_arrays, read_arrays, write_arrays
 from zslengine.core.workspace import workspace
@@ -32,7 +33,8 @@ def lay_out(projection: str, photos: np.ndarray) -> np.ndarray:
 def _fit(projection: str, photos: np.ndarray, seed: int = 0) -> np.ndarray:
     if projection == "tsne":
         return TSNE(perplexity=min(30, (len(photos) - 1) / 3), random_state=seed).fit_transform(photos)
-    with warnings.catch_warnings(action="ignore"):  # about optional extras, and seeds ruling out threads
+    # UMAP warns about optional extras, and changes the thread count of the whole process, PyTorch's included.
+    with warnings.catch_warnings(action="ignore"), threadpool_limits():
         import umap  # this compiles for many seconds, so only a job that needs it pays
 
         start = PCA(2, random_state=seed).fit_transform(photos)

@@ -10,6 +10,7 @@ from zslengine.core.settings.choices import candidates, paper_preset, settings_o
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.data.dataset import Dataset
 from zslengine.data.formats import read_dataset
+from zslengine.data.photo_folders import PHOTO_SUFFIXES
 from zslengine.data.splits import Role, Split, make_split
 from zslengine.pipelines.descriptions import Descriptions, describe_classes
 from zslengine.runs.catalogue import built_in, find_run
@@ -19,7 +20,6 @@ from zslengine.runs.tables import read_split
 
 FEWEST_UNSEEN_PHOTOS = 5
 FEWEST_NOT_BIRDS = 5
-_PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
 # The methods that learn from pixels, and the inputs that each has no use for. The others recognise classes.
 _UNUSED_INPUTS = {
     "teacher": ("not_birds", "articles", "features"),
@@ -47,7 +47,7 @@ class Plan:
 def make_plan(request: Request) -> Plan:
     method = request.method
     _check_inputs(request)
-    dataset = read_dataset(request.data, request.split_lists) if request.data else None
+    dataset = read_dataset(request.data, request.split_lists, request.split) if request.data else None
     if method in _UNUSED_INPUTS:
         _with_photos(dataset, method)
     source = _source(request, dataset)
@@ -152,7 +152,7 @@ def _check_parts(settings: Settings, method: str, dataset: Dataset | None, sourc
 
 def _photos_in(folder: Path | None) -> list[Path]:
     found = sorted(folder.rglob("[!.]*")) if folder else []
-    photos = [file for file in found if file.suffix.lower() in _PHOTO_SUFFIXES]
+    photos = [file for file in found if file.suffix.lower() in PHOTO_SUFFIXES]
     if len(photos) < FEWEST_NOT_BIRDS:
         raise UserError("A locator needs a folder of five or more photos with no bird. Give it with --not-birds.")
     return photos

@@ -25,6 +25,7 @@ from zslengine.runs.run import Run
 from zslengine.runs.tables import read_features, write_split
 from zslengine.vision.backbone import Backbone
 from zslengine.vision.cache import CachedFeatures, View
+from zslengine.vision.part_features import unit_or_zero
 
 _LIBRARIES = ("zslengine", "torch", "transformers", "numpy", "scikit-learn", "umap-learn", "pillow")
 
@@ -67,10 +68,11 @@ class Stage:
         return self.crop_features().whole().numpy()
 
     def part_features(self) -> np.ndarray:
-        """(photos, parts, width)"""
-        return (
-            read_features(self.plan.source, "parts") if self.plan.source else cast(np.ndarray, self._supplied_features)
-        )
+        """(photos, parts, width), each of unit length or zero, which is the scale that the default weights suit."""
+        if self.plan.source:
+            return read_features(self.plan.source, "parts")
+        supplied = cast(np.ndarray, self._supplied_features)
+        return unit_or_zero(supplied, supplied)
 
     @property
     def _supplied_features(self) -> np.ndarray | None:

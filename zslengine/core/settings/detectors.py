@@ -6,7 +6,7 @@ from zslengine.core.settings.base import Settings
 
 
 class DetectorSettings(Settings):
-    epochs: int = Field(4, ge=1, le=1000, description="Passes over the seen training photos.")
+    epochs: int = Field(3, ge=1, le=1000, description="Passes over the seen training photos.")
     width: int = Field(96, ge=1, le=2048, description="Channels in the keypoint head.")
     learning_rate: float = Field(4e-3, gt=0, le=1, description="AdamW's peak step size.")
     part_width: int = Field(64, ge=1, le=2048, description="Principal components kept of each part's feature.")

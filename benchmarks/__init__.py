@@ -1,0 +1,1 @@
+"""Measurements that the docs report, and the commands that repeat them."""

@@ -1,0 +1,44 @@
+"""Measure the papers' tables on CUB and write them into docs/results.md. Run again, it goes on where it stopped."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import aibe_tables, text_tables
+from benchmarks.lab import Lab
+from benchmarks.markdown import fill
+from zslengine.cli.terminal import TerminalProgress
+from zslengine.core.errors import UserError
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "results.md"
+STUDIES: dict[str, Callable[[Lab], list[str]]] = {
+    "aibe": aibe_tables.frozen_backbone,
+    "resnet": aibe_tables.resnet,
+    "teacher": aibe_tables.mean_teacher,
+    "text": text_tables.text_models,
+    "part-features": text_tables.part_features,
+}
+
+
+def reproduce(
+    data: Annotated[Path, typer.Option(help="All of CUB.", resolve_path=True)],
+    articles: Annotated[Path, typer.Option(resolve_path=True)],
+    split_lists: Annotated[Path, typer.Option(help="xlsa17's CUB folder, or its image lists.", resolve_path=True)],
+    only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
+) -> None:
+    if unknown := set(only or []) - set(STUDIES):
+        raise typer.BadParameter(f"There is no study {unknown.pop()!r}. Choose from {', '.join(STUDIES)}.")
+    try:
+        with TerminalProgress() as progress:
+            for name in only or STUDIES:
+                tables = STUDIES[name](Lab(data, articles, split_lists, progress))
+                fill(PAGE, name, tables)
+                print(*tables, sep="\n\n", end="\n\n")
+    except UserError as error:
+        raise SystemExit(str(error)) from error
+
+
+if __name__ == "__main__":
+    typer.run(reproduce)
