@@ -19,7 +19,7 @@ class TerminalProgress(Progress):
         self._close()
 
     def advance(self, stage: str, done: int = 0, total: int = 0) -> None:
-        if self._bar is None or self._bar.desc != stage or done < self._bar.n:
+        if self._bar is None or self._bar.desc != stage or done < self._bar.n or total != (self._bar.total or 0):
             self._close()
             self._bar = tqdm(
                 desc=stage,

@@ -43,7 +43,8 @@ class Grounder:
     def ground(self, photo: Photo) -> dict[str, Any]:
         """The object that `zsl ground --json` prints, less the file's name."""
         frame = self._backbone_of["locator"]([photo.image])
-        bird_score = self._locator.bird_score(frame.whole)[0]
+        located = self._locator.locate(*frame)
+        bird_score = self._locator.bird_score(located)[0]
         grounding: dict[str, Any] = {
             "size": list(photo.size),
             "bird": None,
@@ -54,7 +55,7 @@ class Grounder:
         if bird_score < BIRD_FROM:
             return grounding
 
-        bird = self._locator.locate(frame.patches) * np.tile(photo.size, 2)
+        bird = located.boxes * np.tile(photo.size, 2)
         crop = [photo.cut(bird[0])]
         passes = {
             backbone: backbone(crop) for backbone in {self._backbone_of[kind] for kind in ("detector", "aibe", "pzsc")}

@@ -32,8 +32,10 @@ def train_locator_run(stage: Stage) -> None:
     if not training or not unseen:
         raise UserError(f"{dataset.folder} lacks training or unseen photos of {detector.name}. Give more photos.")
     order = np.random.default_rng(stage.seed).permutation(len(stage.plan.not_birds))
-    held_out, others = np.split(order, [len(order) // 5])
-    not_birds = stage.features_of([View(file) for file in stage.plan.not_birds]).whole()
+    held_out, not_birds = (
+        stage.features_of([View(stage.plan.not_birds[at]) for at in share])
+        for share in np.split(order, [len(order) // 5])
+    )
 
     cropped = training[::CROP_EVERY]
     views = [View(dataset.file(row)) for row in training] + [
@@ -45,7 +47,7 @@ def train_locator_run(stage: Stage) -> None:
     locator = train_locator(
         stage.features_of(views),
         boxes.clip(0, 1),
-        not_birds[others],
+        not_birds,
         settings,
         seed=stage.seed,
         device=stage.device,
@@ -53,7 +55,7 @@ def train_locator_run(stage: Stage) -> None:
     )
     stage.run.write_arrays("weights", locator.arrays())
     figures = _measure(stage, locator, detector, unseen)
-    figures["false_alarms"] = percent(locator.bird_score(not_birds[held_out]) >= BIRD_FROM)
+    figures["false_alarms"] = percent(locator.bird_score(locator.locate_all(held_out)) >= BIRD_FROM)
     figures["test_photos_without_bird"] = len(held_out)
     stage.finish(settings, dict.fromkeys(FIGURES) | figures, photos=f"whole {dataset.name} photos")
 
@@ -61,9 +63,8 @@ def train_locator_run(stage: Stage) -> None:
 def _measure(stage: Stage, locator: Locator, detector: Run, rows: list[int]) -> dict[str, Any]:
     """Locate, crop and detect, as for an upload. A bird that is not found misses all its keypoints."""
     dataset = stage.plan.data()
-    frames = stage.features_of([View(dataset.file(row)) for row in rows])
-    birds = np.vstack([locator.locate(frames.patches([at])) for at in range(len(rows))]) * _sizes(dataset, rows)
-    is_found = locator.bird_score(frames.whole()) >= BIRD_FROM
+    located = locator.locate_all(stage.features_of([View(dataset.file(row)) for row in rows]))
+    birds, is_found = located.boxes * _sizes(dataset, rows), locator.bird_score(located) >= BIRD_FROM
     crops = stage.features_of([View(dataset.file(row), box) for row, box in zip(rows, birds, strict=True)])
     head = part_detector(detector, stage.device)
     found = [head.detect(crops.patches([at]), birds[[at]]).keypoints for at in range(len(rows))]
