@@ -7,7 +7,7 @@ from typing import Any
 
 from zslengine.core.files import digest_values
 from zslengine.core.progress import Progress
-from zslengine.core.settings.choices import settings_of
+from zslengine.core.settings.choices import candidates
 from zslengine.core.workspace import workspace
 from zslengine.pipelines.launch import resume_here, train_here
 from zslengine.runs.request import Request
@@ -30,7 +30,8 @@ class Lab:
             method=method, data=self.data, split=split, split_lists=lists, seed=seed, settings=values, **inputs
         )
         # The name holds the request and the defaults, so a run is used again only for the same question.
-        question = digest_values(request.model_dump(mode="json"), settings_of(method).model_json_schema())
+        options = [option.model_dump() for option in candidates(method, values)]
+        question = digest_values(request.model_dump(mode="json"), options)
         run = Run(workspace() / "runs" / f"{method}-{split}-{seed}-{question[:8]}")
         if not run.folder.exists():
             train_here(request, run.name, self.progress)

@@ -21,6 +21,7 @@ def text_models(lab: Lab) -> list[str]:
         for name, method, settings, inputs in (
             ("PZSC-DET", "pzsc", {}, {}),
             ("PZSC-ATN", "pzsc", {"boxes": ["annotated"]}, {}),
+            ("PZSC-DET, stopped early", "pzsc", {"tolerance": [0.03]}, {}),
             ("ESZSL", "eszsl", {}, whole),
             ("ZSLNS", "zslns", {}, whole),
             ("ESZSL on parts", "eszsl", {"features": ["parts"]}, {}),
@@ -70,7 +71,7 @@ def part_features(lab: Lab) -> list[str]:
     """Which part feature is the default. Only validation classes have a say."""
     rows = []
     for kind in ("pooled", "encoded"):
-        settings = {"part_features": [kind], "tolerance": [0.01]}
+        settings = {"part_features": [kind], "sparsity_weight": [1], "tolerance": [0.001]}
         run = lab.run("pzsc", "ps", settings, articles=lab.articles, features=BUILT_IN["detector"])
         best = max(candidate["zsl"] for candidate in run.manifest.validation)
         rows.append([kind, f"{best:.1f}", spread([run], "zsl"), choice(run)])

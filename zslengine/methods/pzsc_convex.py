@@ -29,7 +29,9 @@ def solve(
     classifiers = torch.zeros_like(problem.correlation)
     velocity, previous, gap = torch.zeros_like(strength), math.inf, 1.0
     for iteration in range(1, settings.max_iterations + 1):
-        mixing, classifiers = problem.solve_reweighted(strength, start=classifiers, precision=(gap / 1000) ** 2)
+        # The bound weighs gradients against the sparsity weight, so a small weight needs a more exact solution.
+        precision = (gap * min(1, settings.sparsity_weight) / 1000) ** 2
+        mixing, classifiers = problem.solve_reweighted(strength, start=classifiers, precision=precision)
         growth = (mixing @ problem.text).norm(dim=1)  # each link's new norm, over its strength
         objective, gap = problem.objective_and_gap(classifiers, strength * growth)
         progress.record("Objective (Eq. 3)", "training", iteration, objective)

@@ -33,7 +33,7 @@ class ZslnsSettings(BilinearSettings):
 
     title = "ZSLNS"
     searchable = frozenset({"variance_weight", "sparsity_weight", "rounds"})
-    default_search: ClassVar = {"variance_weight": [1, 10, 100], "sparsity_weight": [0.1, 1, 10]}
+    default_search: ClassVar = {"variance_weight": [1, 10, 100], "sparsity_weight": [0.001, 0.01, 0.1, 1]}
 
 
 class VscSettings(CentreSettings):

@@ -28,7 +28,7 @@ class PzscSettings(Settings):
 
     title = "Text model"
     searchable = frozenset({"variance_weight", "sparsity_weight"})
-    default_search: ClassVar = {"variance_weight": [10, 100], "sparsity_weight": [0.1, 1]}
+    default_search: ClassVar = {"variance_weight": [30, 300], "sparsity_weight": [0.1, 1]}
 
     @property
     def uses_parts(self) -> bool:
