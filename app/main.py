@@ -8,8 +8,7 @@ from zslengine.core.workspace import bundled
 logo = str(bundled("assets") / "logo.svg")
 st.set_page_config(page_title="zslengine", page_icon=logo, layout="wide")
 st.logo(logo, size="large")
-# Streamlit's own padding would push the plots off a laptop's first screen.
-st.html("<style>[data-testid=stMainBlockContainer] { padding: 3.5rem 2.5rem 3rem; }</style>")
+st.html(bundled("assets") / "app.css")
 
 page = st.navigation(
     [
@@ -18,6 +17,7 @@ page = st.navigation(
         st.Page("views/parts.py", title="Parts", icon=":material/crop_free:"),
         st.Page("views/terms.py", title="Terms", icon=":material/grid_on:"),
         st.Page("views/train.py", title="Train", icon=":material/model_training:"),
+        st.Page("views/results.py", title="Results", icon=":material/table_chart:"),
     ],
     position="top",
 )

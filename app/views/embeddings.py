@@ -3,19 +3,21 @@
 import pandas as pd
 import streamlit as st
 
+from widgets.charts import show_chart
 from widgets.runs import choose_run, show_accuracy, show_protocol
+from widgets.tables import long_table
 from zslengine.charts.embeddings import twin_maps
 from zslengine.runs.maps import PROJECTIONS, TWINS, read_map
 
-story, controls = st.columns(2, vertical_alignment="bottom")
+story, controls = st.columns([6, 5], vertical_alignment="bottom")
 with story:
-    st.title("What the USA loss does")
+    st.title("What the USA loss does", anchor=False)
     st.write(
-        "No photo here was labelled in training: each takes the name of the nearest diamond, which the model places "
-        "from a species' description. The *unseen semantic alignment* (USA) loss pulls the diamonds towards the photos."
+        "Each unlabelled photo takes the name of the nearest diamond, placed from its class's description. "
+        "*Unseen semantic alignment* (USA) pulls the diamonds to the photos."
     )
 with controls.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="right"):
-    run = choose_run("aibe")
+    run = choose_run("aibe", width=180)
     projection = st.segmented_control(
         "Layout",
         list(PROJECTIONS),
@@ -27,7 +29,7 @@ with controls.container(horizontal=True, vertical_alignment="bottom", horizontal
     )
     layout = read_map(run, projection)
     species = st.selectbox(
-        "Species", layout.species, index=None, placeholder="All unseen", key="species", bind="query-params", width=200
+        "Class", layout.species, index=None, placeholder="All unseen", key="species", bind="query-params", width=190
     )
 
 twin_figures = run.metrics["without_usa"]
@@ -46,19 +48,17 @@ for column, (twin, title) in zip(st.columns(2), TWINS.items(), strict=True):
         )
 
 focus = layout.species.index(species) if species else None
-st.plotly_chart(twin_maps(layout, focus), key="map", alt="Unseen photos and class centres, without and with USA")
+with st.container(key="maps", height="stretch"):
+    show_chart(twin_maps(layout, focus), "map", "Unseen photos and class centres, without and with USA", tools=True)
 st.caption(
     "Both panels share one layout of the photos, so only the diamonds move. A centre is drawn among its nearest "
     "photos, and a map distorts distances: the table has the true ones."
 )
 show_protocol(run)
 
-st.subheader("Species by species", anchor=False)
-table = pd.DataFrame({"Species": layout.species})
-formats = {}
-for measure, shown_as in (("accuracy", "%.1f%%"), ("distance", "%.3f")):
+st.subheader("Class by class", anchor=False)
+table = pd.DataFrame({"Class": layout.species})
+for measure in ("accuracy", "distance"):
     for twin, title in TWINS.items():
-        heading = f"{measure.capitalize()} w{title[1:]}"
-        table[heading] = getattr(layout.twins[twin], measure)
-        formats[heading] = st.column_config.NumberColumn(format=shown_as)
-st.dataframe(table, column_config=formats, hide_index=True, alt="Accuracy and centre distance for each unseen species")
+        table[f"{measure.capitalize()} w{title[1:]}"] = getattr(layout.twins[twin], measure).astype(float)
+long_table(table, "twins-by-class", "Accuracy and centre distance for each unseen class")

@@ -1,24 +1,37 @@
-"""Ask for a folder on this machine."""
+"""Ask for a folder on this machine, and read the data in it."""
 
 import os
 from pathlib import Path
 
 import streamlit as st
 
+from zslengine.data.dataset import Dataset
+from zslengine.data.formats import read_dataset
 from zslengine.runs.sources import Source, remember_source, remembered_source
 
+GET_DATA = "Get data"
 _FIELDS = {
-    "data": ("CUB folder", "CUB_200_2011 or its parent, whole or partial."),
-    "articles": ("Articles folder", "One .txt file a species. Left empty, the built-in term weights are used."),
+    "data": (
+        "Data folder",
+        "/path/to/CUB_200_2011",
+        "CUB, AwA2, SUN or NABirds, one data set of xlsa17, or the head-to-beak features. The format is recognised.",
+    ),
+    "articles": (
+        "Articles folder",
+        "Optional",
+        "One .txt file a class. Left empty, the data's own attributes or term weights are used, or the built-in ones.",
+    ),
     "split_lists": (
         "Proposed Split lists",
-        "A folder with trainval.txt, test_seen.txt and test_unseen.txt. Left empty, a seeded fifth is held out.",
+        "Optional",
+        "An xlsa17 folder, or one with trainval.txt, test_seen.txt and test_unseen.txt. "
+        "Left empty, a seeded fifth of the seen photos is held out.",
     ),
 }
 
 
 def folder_input(source: Source) -> Path | None:
-    label, explanation = _FIELDS[source]
+    label, placeholder, explanation = _FIELDS[source]
     key = f"folder-{source}"
 
     def remember() -> None:
@@ -27,5 +40,16 @@ def folder_input(source: Source) -> Path | None:
         remember_source(source, Path(os.path.expanduser(typed)).absolute() if typed else None)  # noqa: PTH111
 
     folder = remembered_source(source)
-    st.text_input(label, str(folder or ""), key=key, help=explanation, on_change=remember)
+    if st.session_state.get(key) != str(folder or ""):  # a download or another tab may have changed it
+        st.session_state[key] = str(folder or "")
+    st.text_input(label, key=key, placeholder=placeholder, help=explanation, on_change=remember)
     return folder
+
+
+@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the data folder")
+def dataset_in(folder: Path, split: str | None = None) -> Dataset:
+    return read_dataset(folder, split=split)
+
+
+def link_to_downloads() -> None:
+    st.page_link("views/train.py", label="Download CUB", icon=":material/download:", query_params={"view": GET_DATA})

@@ -1,64 +1,91 @@
-"""Watch one job, cancel it, and open its result."""
+"""Watch one job, cancel or resume it, and open its result."""
 
 import pandas as pd
 import streamlit as st
 
-from widgets.runs import PCK_HELP, show_accuracy, show_protocol
+from widgets.charts import show_curves
+from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.text import literal, percent
 from zslengine.charts.curves import training_curves
-from zslengine.runs.catalogue import BUILT_IN, detector_of
-from zslengine.runs.jobs import ACTIVE, cancel, read_job
+from zslengine.pipelines.launch import resume_detached
+from zslengine.runs.catalogue import BUILT_IN, can_ground
+from zslengine.runs.comparison import RECOGNISERS
+from zslengine.runs.jobs import ACTIVE, Job, cancel, read_job
 from zslengine.runs.run import Run
 
-_PAGES = {
-    "aibe": ("embeddings", "photo"),
-    "pzsc": ("terms", "photo"),
-    "detector": ("parts", "photo"),
-    "locator": ("photo",),
-}
+_OWN_PAGES = {"aibe": "embeddings", "pzsc": "terms", "detector": "parts"}
+_OTHER_FIGURES = (
+    ("pck", "PCK", PCK_HELP),
+    ("part_precision", "Box precision", PRECISION_HELP),
+    ("seen_classifier", "Seen accuracy", "The fine-tuned classifier on test photos of the seen classes."),
+)
 
 
 def job_panel(run: Run) -> None:
     job = None if run.is_done else read_job(run)
-    if job is None or job.state == "done":
-        _result(run)
-    elif job.state in ACTIVE:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            stage = job.stage or ("Waiting for earlier jobs" if job.state == "queued" else "Starting")
-            count = f": {job.done:,} of {job.total:,}" if job.total else ""
-            st.progress(job.done / job.total if job.total else 0, literal(stage + count))
-            if st.button("Cancel", icon=":material/stop:"):
-                cancel(run)
-                st.rerun()
-    elif job.state == "failed":
-        st.error(f"This job failed. {literal(job.error or '')}", icon=":material/error:")
-    else:
-        st.warning(f"This job was {job.state}. A new one will reuse any features that it computed.")
-
-    curves = training_curves(run.read_log())
-    if curves:
-        for column, (name, figure) in zip(st.columns(len(curves)), curves.items(), strict=True):
-            column.plotly_chart(figure, key=f"curve-{name}", config={"displayModeBar": False}, alt=name)
+    # One container whatever the state, so that the curves below keep their place and do not flicker.
+    with st.container():
+        if job is None or job.state == "done":
+            _result(run)
+        elif job.state in ACTIVE:
+            _progress(run, job)
+        else:
+            _stopped(run, job)
+    with st.container():
+        show_curves(training_curves(run.read_log()))
     if run.is_done:
         _settings(run)
 
 
-def _result(run: Run) -> None:
-    method = run.manifest.method
-    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
-        if "pck" in run.metrics:
-            st.metric("PCK", percent(run.metrics["pck"]), help=PCK_HELP, width="content")
+def _progress(run: Run, job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        stage = "Waiting for its turn" if job.state == "queued" else job.stage or "Starting"
+        count = f": {job.done:,} of {job.total:,}" if job.total else ""
+        st.progress(min(job.done / job.total, 1.0) if job.total else 0, literal(stage + count))
+        if st.button("Cancel", icon=":material/stop:"):
+            cancel(run)
+            st.rerun()
+
+
+def _stopped(run: Run, job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.state == "failed":
+            st.error(f"This job failed. {literal(job.error or '')}", icon=":material/error:")
         else:
-            show_accuracy(run.metrics, run.metrics.get("without_usa"))
-        targets = dict.fromkeys(_PAGES.get(method, ()), run)
-        if method == "pzsc":
-            targets["parts"] = detector_of(run)
-        for page, target in targets.items():
-            query = None if target.name in BUILT_IN.values() else {"run": target.name}
-            st.page_link(f"views/{page}.py", label=f"Open in {page.capitalize()}", query_params=query)
-    if "without_usa" in run.metrics:
+            st.warning(f"This job was {job.state}. Resuming it reuses the features and checkpoints that it saved.")
+        resume = st.button("Resume", icon=":material/resume:")
+    if resume:
+        resume_detached(run)
+        st.rerun()
+
+
+def _result(run: Run) -> None:
+    metrics, method = run.metrics, run.manifest.method
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
+        if method in ("pzsc", "eszsl", "zslns"):
+            show_text_accuracy(metrics)
+        elif method in RECOGNISERS:
+            show_accuracy(metrics, metrics.get("without_usa"))
+        for key, label, explanation in _OTHER_FIGURES:
+            if key in metrics:
+                st.metric(label, percent(metrics[key]), help=explanation, width="content")
+        is_built_in = run.name in BUILT_IN.values()
+        if method in _OWN_PAGES:
+            _link(_OWN_PAGES[method], {} if is_built_in else {"run": run.name})
+        if can_ground(run):
+            _link("photo", {} if is_built_in else {"using": run.name})
+        if method in RECOGNISERS:
+            _link("results", {} if is_built_in else {"runs": [run.name, BUILT_IN["aibe"], BUILT_IN["pzsc"]]})
+    if method == "teacher":
+        st.success("Its features are ready. Choose AIBE on the left, and this run under *Features*.")
+    if "without_usa" in metrics:
         st.caption("With USA; the arrows give the difference from the twin trained without it.")
     show_protocol(run)
+
+
+def _link(page: str, query: dict[str, str | list[str]]) -> None:
+    label = f"Open in {page.capitalize()}"
+    st.page_link(f"views/{page}.py", label=label, icon=":material/arrow_forward:", query_params=query or None)
 
 
 def _settings(run: Run) -> None:

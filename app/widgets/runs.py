@@ -4,24 +4,29 @@ import streamlit as st
 
 from widgets.text import literal, percent
 from zslengine.core.errors import UserError
+from zslengine.core.settings.choices import METHODS
 from zslengine.runs.catalogue import BUILT_IN, finished_runs
 from zslengine.runs.run import Run
 from zslengine.runs.summary import protocol
 
-ACCURACY_HELP = "Photos of unseen species named rightly, choosing among the unseen species; the mean over species."
+ACCURACY_HELP = "Photos of unseen classes named rightly, choosing among the unseen classes; the mean over classes."
 H_HELP = (
-    "The harmonic mean of accuracy on seen and on unseen species, when the model must choose among all of them. "
+    "The harmonic mean of accuracy on seen and on unseen classes, when the model must choose among all of them. "
     "Not calibrated."
 )
+AUSUC_HELP = "The area under the seen-unseen curve, from 0 to 1. Unlike H, it does not depend on calibration."
 PCK_HELP = "Visible keypoints found within a tenth of the bird's longer side of the annotation, on unseen species."
+PRECISION_HELP = (
+    "Reported part boxes with an IoU of 0.5 or more with the box around the annotated keypoints, on unseen species."
+)
 
 
-def choose_run(method: str) -> Run:
+def choose_run(method: str, width: int = 220) -> Run:
     runs = {run.name: run for run in finished_runs(method)}
     names = sorted(runs, key=lambda name: name != BUILT_IN[method])
     if not names:
-        raise UserError(f"There is no finished {method} run. Start one on the Train page.")
-    return runs[st.selectbox("Run", names, key="run", bind="query-params", width=220)]
+        raise UserError(f"There is no finished {METHODS[method].title} run. Start one on the Train page.")
+    return runs[st.selectbox("Run", names, key="run", bind="query-params", width=width)]
 
 
 def show_protocol(run: Run) -> None:
@@ -33,3 +38,10 @@ def show_accuracy(figures: dict[str, float | None], twin: dict[str, float | None
         value, other = figures[key], twin[key] if twin else None
         gain = None if value is None or other is None else f"{value - other:+.1f}"
         st.metric(label, percent(value), gain, help=explanation, width="content")
+
+
+def show_text_accuracy(figures: dict[str, float | None]) -> None:
+    """Head to beak's two figures. Its scores favour the seen classes, so an uncalibrated H says little."""
+    st.metric("Unseen accuracy", percent(figures["zsl"]), help=ACCURACY_HELP, width="content")
+    if figures["ausuc"] is not None:
+        st.metric("AUSUC", f"{figures['ausuc']:.3f}", help=AUSUC_HELP, width="content")

@@ -12,8 +12,8 @@ from zslengine.core.errors import UserError
 def literal(text: str) -> str:
     """Most of Streamlit's labels render Markdown."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
-    # Links, icons and emoji are found after escapes are read; an empty span between the pieces hides them.
-    return re.sub(r"(\\[:@]|www)", r"\1:red[]", escaped, flags=re.IGNORECASE)
+    # Links, icons, emoji and arrows are found after escapes are read; an empty span between the pieces hides them.
+    return re.sub(r"(\\[:@]|www|(?<!\S)\\[-<>~])", r"\1:red[]", escaped, flags=re.IGNORECASE)
 
 
 @contextmanager
@@ -26,6 +26,11 @@ def reporting_errors() -> Iterator[None]:
 
 def percent(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.1f}%"
+
+
+def chance(probability: float) -> str:
+    """Rounding must not claim certainty."""
+    return "< 0.1%" if probability < 0.001 else "> 99.9%" if probability > 0.999 else f"{probability:.1%}"
 
 
 def seen_badge(seen: bool) -> str:

@@ -8,10 +8,13 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.commands import ZSL
 from tests.support.needs import require
+from tests.support.pages import settled
 from tests.support.server import serving
 from zslengine.runs.jobs import active_jobs, cancel
 
-expect.set_options(timeout=60_000)
+WAIT_MILLISECONDS = 90_000
+
+expect.set_options(timeout=WAIT_MILLISECONDS)
 
 
 @pytest.fixture(scope="package")
@@ -25,7 +28,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """Every test also shows that no page raises, and that none calls another host."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(WAIT_MILLISECONDS)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     yield page
@@ -52,7 +56,8 @@ def screenshot(page):
 
     def screenshot(name):
         if folder := os.environ.get("ZSL_TEST_SCREENSHOTS"):
-            page.wait_for_timeout(1500)
+            settled(page)
+            page.wait_for_timeout(1000)
             page.screenshot(path=Path(folder) / f"{name}.png")
 
     return screenshot

@@ -1,8 +1,10 @@
 from playwright.sync_api import expect
 
 from tests.support.photo_files import IN_COLOUR
-from zslengine.data.parts import PARTS
+from zslengine.data.parts import ANATOMIES
 from zslengine.data.photos import read_photo
+
+PARTS = ANATOMIES["CUB"].parts
 
 
 def upload(page, name, content):
@@ -42,4 +44,4 @@ def test_without_the_backbone_only_uploads_stop(page, start_app, cub, tmp_path):
     upload(page, "bird.jpg", next(cub.rglob("*.jpg")).read_bytes())
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("backbones/facebook--dinov2-small")
     page.get_by_role("link", name="Terms").click()
-    expect(page.locator(".xtick")).to_have_count(len(PARTS))
+    expect(page.locator("g.xtick")).to_have_count(len(PARTS))

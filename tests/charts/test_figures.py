@@ -39,7 +39,7 @@ def test_a_run_has_one_colour_in_every_figure():
 
 
 def test_a_curve_that_touches_zero_is_not_drawn_on_a_log_axis():
-    figures = training_curves(log("steep", "all", 100, 1) + log("ramp", "all", 0, 1))
+    figures = training_curves(log("steep", "all", 1000, 1) + log("ramp", "all", 0, 1))
     assert [figure.layout.yaxis.type for figure in figures.values()] == ["log", None]
 
 

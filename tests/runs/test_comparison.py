@@ -8,13 +8,13 @@ from zslengine.runs.run import Run
 
 
 @pytest.fixture
-def variant(tmp_path):
+def variant(home):
     """A built-in run's figures under another manifest."""
 
-    def variant(method, name, **changes):
-        run = Run(tmp_path / name)
-        run.write_json("manifest", built_in(method).read_json("manifest") | changes)
-        shutil.copy(built_in(method).folder / "metrics.json", run.folder)
+    def variant(like, name, **changes):
+        run = Run(home / "runs" / name)
+        run.write_json("manifest", built_in(like).read_json("manifest") | changes)
+        shutil.copy(built_in(like).folder / "metrics.json", run.folder)
         return run
 
     return variant
@@ -31,9 +31,22 @@ def test_a_setting_differs_only_among_the_runs_that_have_it(variant):
 
 
 def test_the_twin_without_usa_is_inductive_unless_a_teacher_made_its_features(variant):
-    table = figures_table([built_in("aibe"), variant("aibe", "tuned", fine_tuned=True)])
+    table = figures_table([built_in("aibe"), variant("aibe", "tuned", fine_tuned=True, built_on="gone")])
     assert list(table["Setting"]) == ["transductive", "inductive", "transductive", "transductive"]
     assert table["H"][1] == built_in("aibe").metrics["without_usa"]["h"]
+
+
+def test_runs_on_two_teachers_differ_in_the_teachers_settings(variant):
+    runs = []
+    for weight in (0, 1):
+        teacher = {"settings": {"uvc_weight": weight}, "transductive": bool(weight), "content_hash": f"hash{weight}"}
+        variant("detector", f"teacher{weight}", method="teacher", **teacher)
+        runs.append(variant("aibe", f"aibe{weight}", fine_tuned=True, built_on=f"hash{weight}"))
+    assert settings_table(runs, differing_only=True).to_numpy().tolist() == [
+        ["features from", "teacher0", "teacher1"],
+        ["teacher uvc_weight", "0", "1"],
+    ]
+    assert list(figures_table(runs)["Setting"][1::2]) == ["inductive", "transductive"]
 
 
 def test_our_accuracy_is_averaged_as_the_paper_averages(variant):

@@ -8,6 +8,14 @@ import numpy as np
 # The solver shrinks a dropped link towards zero without reaching it.
 NEGLIGIBLE_SHARE = 1e-3
 TOP_TERMS = 30
+# The strongest terms are mostly names of birds, so these pick out the visual ones.
+WORD_LISTS = {
+    "Body words": "back backed beak bellied belly bill billed breast breasted cap capped cheek cheeks chest chin crest "
+    "crested crown crowned eye eyed eyes face feet flanks footed forehead head headed hood hooded leg legged legs mask "
+    "nape neck necked rump tail tailed throat throated toed toes underparts upperparts wing winged wings",
+    "Colours": "black blue brown buff chestnut cinnamon golden gray green grey olive orange pink purple red rose "
+    "rufous rusty scarlet white yellow",
+}
 
 
 def without_negligible(connectivity: np.ndarray) -> np.ndarray:
@@ -23,6 +31,10 @@ def matching_terms(terms: Sequence[str], search: str) -> np.ndarray:
     """Flags for the terms that contain any word of the search."""
     words = re.findall(r"\w+", search.casefold())
     return np.array([any(word in term.casefold() for word in words) for term in terms])
+
+
+def listed_terms(terms: Sequence[str], word_list: str) -> np.ndarray:
+    return np.isin(terms, WORD_LISTS[word_list].split())
 
 
 def strongest_terms(connectivity: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:

@@ -81,13 +81,13 @@ def _line(points: pd.DataFrame, name: str, **style: str) -> go.Scatter:
 
 
 def _figure(title: str, lines: list[go.Scatter], values: pd.Series) -> go.Figure:
-    is_steep = 0 < 10 * values.min() < values.max()
+    is_steep = 0 < 100 * values.min() < values.max()
     return go.Figure(lines).update_layout(
         title={"text": plain(title), "font_size": 14},
         height=290,
         margin={"l": 0, "r": 10, "t": 30, "b": 0},
         xaxis_title={"text": "step", "standoff": 4},
-        yaxis={"type": "log", "dtick": "D2"} if is_steep else {},
+        yaxis={"type": "log", "dtick": 1, "exponentformat": "power"} if is_steep else {},
         showlegend=True,
         legend=_LEGEND_BELOW,
     )

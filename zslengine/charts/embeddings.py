@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zslengine.charts.style import GREY, INK, class_colour, plain
+from zslengine.charts.style import INK, class_colour, plain
 from zslengine.runs.maps import Map, TwinMap
 
 
@@ -18,11 +18,10 @@ def twin_maps(layout: Map, focus: int | None) -> go.Figure:
             x, y = layout.visual_centres[focus]
             label = plain(layout.species[focus])
             figure.add_annotation(x=x, y=y, text=label, bgcolor="white", font_color=INK, standoff=8, row=1, col=column)
-    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-    figure.update_xaxes(matches="x", linecolor=GREY, **frame).update_yaxes(matches="y", linecolor=GREY, **frame)
+    figure.update_xaxes(matches="x", visible=False).update_yaxes(matches="y", visible=False)
     return figure.update_layout(
-        height=500,
-        margin={"l": 1, "r": 1, "t": 4, "b": 0},
+        plot_bgcolor="#F6F8F9",
+        margin={"l": 0, "r": 0, "t": 0, "b": 0, "pad": 0},
         legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": -0.01},
     )
 

@@ -46,7 +46,6 @@ def grounded_photo(photo: Photo, grounding: dict[str, Any], *, zoom: bool) -> go
             )  # fmt: skip
     axis = {"visible": False, "fixedrange": True, "constrain": "domain"}
     return figure.update_layout(
-        height=540,
         margin={"l": LABEL_WIDTH, "r": LABEL_WIDTH, "t": 0, "b": 0},
         xaxis={"range": [left, right], **axis},
         yaxis={"range": [(top + bottom + height) / 2, (top + bottom - height) / 2], "scaleanchor": "x", **axis},

@@ -19,6 +19,7 @@ class Comparison:
     """One test photo. Keypoints and part boxes are in the pixels of the file."""
 
     file: Path
+    photographer: str
     species: str
     seen: bool
     bird: np.ndarray
@@ -45,6 +46,7 @@ def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
     return [
         Comparison(
             file=dataset.file(row),
+            photographer=dataset.photographers[row] if dataset.photographers else "",
             species=species_name(split.classes[label]),
             seen=not split.unseen[label],
             bird=birds[at],

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -15,6 +14,7 @@ from zslengine.runs.run import Run
 RECOGNISERS = ("aibe", "pzsc", "eszsl", "zslns", "vsc")
 OURS = "zslengine"
 HEADINGS = {"zsl": "Accuracy", "zsl_per_photo": "Per photo", "seen": "S", "unseen": "U", "h": "H", "ausuc": "AUSUC"}
+_HEADLINES = ("AIBE", "PZSC-DET")
 _PUBLISHED_FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
 
 
@@ -77,9 +77,10 @@ def beside_published(runs: Sequence[Run], benchmark: Benchmark) -> pd.DataFrame:
         if Benchmark.of(run) == benchmark
         for name, figures, protocol in _models(run)
     ]
-    methods = [row.method for row in theirs]
-    for _, same in groupby(sorted(theirs, key=lambda row: methods.index(row.method)), lambda row: row.method):
-        rows.append(_merged(list(same), printed))
+    by_method: dict[str, list[Published]] = {}
+    for row in sorted(theirs, key=lambda row: (row.method not in _HEADLINES, row.our_method is None)):
+        by_method.setdefault(row.method, []).append(row)
+    rows += [_merged(same, printed) for same in by_method.values()]
     return pd.DataFrame(rows).astype({HEADINGS[key]: float for key in printed})
 
 
@@ -115,7 +116,15 @@ def _models(run: Run) -> Iterator[tuple[str, dict[str, Any], dict[str, str]]]:
     yield run.name, run.metrics, _protocol(*inputs, manifest.transductive)
     if twin := run.metrics.get("without_usa"):
         # Without USA, unlabelled unseen photos can reach the model only through a Mean Teacher's features.
-        yield f"{run.name}, without USA", twin, _protocol(*inputs, manifest.fine_tuned)
+        source = _source(run)
+        is_transductive = source.manifest.transductive if source else manifest.fine_tuned
+        yield f"{run.name}, without USA", twin, _protocol(*inputs, is_transductive)
+
+
+def _source(run: Run) -> Run | None:
+    """The run whose features this one used, if it is still at hand."""
+    sources = [*finished_runs("detector"), *finished_runs("teacher")]
+    return next((source for source in sources if source.manifest.content_hash == run.manifest.built_on), None)
 
 
 def _protocol(backbone: str, images: str, semantics: str, transductive: bool) -> dict[str, str]:
@@ -132,5 +141,8 @@ def _backbone(run: Run) -> str:
 def _settings(run: Run) -> dict[str, str]:
     manifest = run.manifest
     general = manifest.model_dump(include={"method", "dataset", "split", "seed", "photos", "transductive"})
-    values = general | {"backbone": _backbone(run)} | manifest.settings
+    values = general | {"backbone": _backbone(run), "semantics": "text"} | manifest.settings
+    if source := _source(run):
+        values["features from"] = source.name
+        values |= {f"{source.manifest.method} {key}": value for key, value in source.manifest.settings.items()}
     return {key: f"{value:g}" if isinstance(value, float) else str(value) for key, value in values.items()}

@@ -1,0 +1,137 @@
+"""How do runs compare with each other and with published figures?"""
+
+import streamlit as st
+
+from widgets.charts import show_chart, show_curves
+from widgets.tables import long_table, short_table
+from widgets.text import literal, reporting_errors
+from zslengine.analysis.mistakes import Confusion, accuracy_by_class
+from zslengine.charts.curves import overlaid_curves, seen_unseen_curves
+from zslengine.charts.mistakes import class_accuracy_dots, confusion_heatmap
+from zslengine.charts.style import RUN_COLOURS
+from zslengine.core.errors import UserError
+from zslengine.runs import comparison
+from zslengine.runs.catalogue import BUILT_IN
+from zslengine.runs.comparison import Benchmark
+from zslengine.runs.evaluation import read_evaluation
+from zslengine.runs.run import Run
+
+CONFUSIONS_LISTED = 50
+FIGURES_EXPLAINED = (
+    "*Accuracy*: unseen photos named among the unseen classes, as a mean over classes or *per photo*. *S* and *U*: "
+    "seen and unseen photos named among all classes. *H*: their harmonic mean, not calibrated. These are in percent. "
+    "*AUSUC*: the area under the seen-unseen curve."
+)
+
+
+def side_by_side(runs: list[Run]) -> None:
+    short_table(comparison.figures_table(runs), "figures", "Each run's figures and protocol")
+    st.caption(FIGURES_EXPLAINED)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Settings", anchor=False, width="content")
+        differing = len(runs) > 1 and st.toggle("Only those that differ", True, key="differing", bind="query-params")
+    settings = comparison.settings_table(runs, differing_only=differing)
+    if settings.empty:
+        st.info("These runs agree on every setting.")
+    else:
+        short_table(settings, "settings", "Each run's settings")
+    for run in runs:
+        if run.manifest.notes:
+            st.caption(literal(f"{run.name}: {' '.join(run.manifest.notes)}"))
+
+
+def curves(runs: list[Run]) -> None:
+    trade_off, training = st.columns([2, 3], gap="large")
+    with trade_off:
+        points = {run.name: read_evaluation(run).curve for run in runs}
+        figure = seen_unseen_curves(points, {run.name: run.metrics for run in runs})
+        show_chart(figure, "seen-unseen", "Seen against unseen accuracy for each run")
+        st.caption(
+            "Each curve trades seen for unseen accuracy by a rising penalty on the seen classes. The dot is the model "
+            "as it stands. An AIBE run shows its twin with USA."
+        )
+        if lacking := [name for name, curve in points.items() if not len(curve)]:
+            st.caption(literal(f"No seen test photos, and so no curve: {', '.join(lacking)}."))
+    with training:
+        logs = {run.name: run.read_log() for run in runs}
+        show_curves(overlaid_curves(logs))
+        if lacking := [name for name, log in logs.items() if not log]:
+            st.caption(literal(f"No training curve was logged for {', '.join(lacking)}."))
+
+
+def confusions_of(runs: list[Run]) -> dict[str, Confusion]:
+    among = st.segmented_control(
+        "Choosing among", ["Unseen classes", "All classes"], default="Unseen classes", required=True,
+        key="among", bind="query-params",
+    )  # fmt: skip
+    return {run.name: Confusion.of(read_evaluation(run), generalised=among == "All classes") for run in runs}
+
+
+def by_class(runs: list[Run]) -> None:
+    table = accuracy_by_class(confusions_of(runs))
+    show_chart(class_accuracy_dots(table), "classes", "Each run's accuracy on each class", tools=True)
+    st.caption(f"The hardest classes for {literal(runs[0].name)} come first. An AIBE run shows its twin with USA.")
+    long_table(table, "accuracy-by-class", "Each run's accuracy on each class")
+
+
+def confusions(runs: list[Run]) -> None:
+    with st.container(horizontal=True):
+        name = st.selectbox("Run", [run.name for run in runs], key="confused", bind="query-params", width=260)
+        confusion = confusions_of([run for run in runs if run.name == name])[name]
+    commonest, matrix = st.columns([2, 3], gap="medium")
+    with commonest:
+        long_table(confusion.commonest(CONFUSIONS_LISTED), "confusions", "The commonest mistakes", height=700)
+    with matrix:
+        show_chart(confusion_heatmap(confusion), "confusion", "The confusion matrix", tools=True)
+
+
+def published(runs: list[Run]) -> None:
+    benchmarks = comparison.published_benchmarks()
+    ours = [Benchmark.of(run) for run in runs]
+    ordered = {str(benchmark): benchmark for benchmark in [*ours, *benchmarks] if benchmark in benchmarks}
+    choice, caveat = st.columns([1, 5], vertical_alignment="bottom")
+    chosen = choice.selectbox("Data set and split", list(ordered), key="benchmark", bind="query-params")
+    caveat.warning(
+        "**Not like for like.** A gap between two rows may come from the backbone, the images or the setting, "
+        "and not from the method."
+    )
+    benchmark = ordered[chosen]
+    if benchmark not in ours:
+        st.caption(f"None of the chosen runs is on {chosen}. The Train page can start one.")
+    table = comparison.beside_published(runs, benchmark)
+    short_table(table, "published", "Our figures beside the published ones", bold=table["Source"] == comparison.OURS)
+    st.caption(
+        "*Not stated* means that the paper quoting the figure does not say. DINOv2's pre-training photos were gathered "
+        "partly by likeness to CUB's, and the Standard Split's unseen classes overlap ImageNet."
+    )
+    st.caption("  \n".join(map(literal, comparison.published_notes(benchmark))))
+
+
+VIEWS = {
+    "Side by side": side_by_side,
+    "Curves": curves,
+    "Per class": by_class,
+    "Confusions": confusions,
+    "Published": published,
+}
+
+available = {run.name: run for run in comparison.recognisers()}
+if not available:
+    raise UserError("There is no finished run to compare. Start one on the Train page.")
+title, chooser = st.columns([1, 2], vertical_alignment="bottom")
+title.title("How the runs compare", anchor=False)
+names = chooser.multiselect(
+    "Runs",
+    list(available),
+    [name for name in available if name in BUILT_IN.values()],
+    max_selections=len(RUN_COLOURS),
+    key="runs",
+    bind="query-params",
+)
+if not names:
+    st.info("Choose one or more runs above.")
+    st.stop()
+for tab, view in zip(st.tabs(list(VIEWS), key="view", bind="query-params"), VIEWS.values(), strict=True):
+    if tab.open:
+        with tab, reporting_errors():
+            view([available[name] for name in names])

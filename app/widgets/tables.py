@@ -1,0 +1,45 @@
+"""Show a table, and offer it as CSV and LaTeX."""
+
+import pandas as pd
+import streamlit as st
+
+from widgets.text import literal
+from zslengine.runs.table_export import as_text, digits_for, to_csv, to_latex
+
+
+def short_table(table: pd.DataFrame, name: str, description: str, bold: "pd.Series[bool] | None" = None) -> None:
+    """Whole and wrapped, so that no column hides behind a scroll bar. `bold` flags rows."""
+    text = as_text(table, literal)
+    if bold is not None:
+        text.loc[bold] = text.loc[bold].map(lambda cell: f"**{cell}**" if cell else "")
+    st.table(text, hide_index=True, border="horizontal", alt=description)
+    downloads(table, name)
+
+
+def long_table(table: pd.DataFrame, name: str, description: str, height: int = 390) -> None:
+    """Scrolls and sorts."""
+    formats = {
+        heading: st.column_config.NumberColumn(format=f"%.{digits_for(heading)}f")
+        for heading in table.select_dtypes(float).columns
+    }
+    st.dataframe(
+        table,
+        column_config=formats,
+        hide_index=True,
+        placeholder="",
+        height=height if len(table) > 10 else "auto",
+        alt=description,
+    )
+    downloads(table, name)
+
+
+def downloads(table: pd.DataFrame, name: str) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"):
+        for label, content, suffix, mime in (
+            ("CSV", to_csv(table).encode("utf-8-sig"), "csv", "text/csv"),  # the mark tells Excel the encoding
+            ("LaTeX", to_latex(table).encode(), "tex", "application/x-tex"),
+        ):
+            file = f"{name}.{suffix}"
+            st.download_button(
+                label, content, file, mime, key=file, on_click="ignore", type="tertiary", icon=":material/download:"
+            )
