@@ -36,7 +36,7 @@ def term_by_part(parts: list[str], text: TermWeights, strengths: np.ndarray) -> 
         article = text.weights[names.index(species)]
         strengths, in_scope = connectivity.for_article(strengths, article), article > 0
         explanation += ", times the term's TF-IDF weight in this article"
-    linked = strengths.any(axis=0)
+    linked = strengths.max(axis=0) > 0
     allowed = in_scope & connectivity.matching_terms(text.terms, search) if search else linked
     if kind:
         allowed = allowed & connectivity.listed_terms(text.terms, kind)

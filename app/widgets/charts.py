@@ -6,8 +6,11 @@ import streamlit as st
 
 def show_chart(figure: go.Figure, key: str, description: str, *, tools: bool = False) -> None:
     """`tools` are Plotly's buttons to zoom and to save a picture. A figure with no height fills its container."""
-    config = {"displayModeBar": "hover" if tools else False, "displaylogo": False}
-    config |= {"modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"]}
+    config = {
+        "displayModeBar": "hover" if tools else False,
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
+    }
     st.plotly_chart(
         figure, key=key, height="content" if figure.layout.height else "stretch", config=config, alt=description
     )

@@ -69,19 +69,20 @@ def launch_form() -> Run | None:
         ).strip()  # fmt: skip
         split_lists = folder_input("split_lists") if split in (None, "ps") else None
 
+    # The button stands above the long list of settings, so that the job it starts appears in view.
+    last_fields = st.container()
     with st.expander("Settings and ablations", key="settings", bind="query-params"):
         name_of_data = dataset.name if dataset else source.manifest.dataset if source else "CUB"
         settings = settings_fields(method, kind.published(name_of_data) if preset == "paper" else {})
     wants_articles = method == "pzsc" or settings.get("semantics") == ["text"]
-    articles = folder_input("articles") if wants_articles else None
-    with st.container(horizontal=True):
-        name = st.text_input("Name", placeholder="Automatic", key="name", bind="query-params")
-        seed = st.number_input("Seed", 0, 2**32 - 1, key="seed", bind="query-params", width=130)
+    with last_fields:
+        articles = folder_input("articles") if wants_articles else None
+        with st.container(horizontal=True):
+            name = st.text_input("Name", placeholder="Automatic", key="name", bind="query-params")
+            seed = st.number_input("Seed", 0, 2**32 - 1, key="seed", bind="query-params", width=130)
+        if not st.button("Start training", type="primary", icon=":material/play_arrow:", key="start"):
+            return None
 
-    if not st.button("Start training", type="primary", icon=":material/play_arrow:"):
-        return None
-    if own_data and folder is None:
-        raise UserError("Give a data folder, or download CUB.")
     request = Request(
         method=method,
         data=folder,
@@ -94,8 +95,11 @@ def launch_form() -> Run | None:
         seed=seed,
         settings=settings,
     )
-    with st.spinner("Checking the inputs"):
+    with last_fields, reporting_errors(), st.spinner("Checking the inputs"):
+        if own_data and folder is None:
+            raise UserError("Give a data folder, or download CUB.")
         return train_detached(request, name.strip() or None)
+    return None
 
 
 def _preset() -> Literal["default", "paper"]:

@@ -2,11 +2,12 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.commands import wait_until
 from tests.support.pages import chart, choose, enter
 from zslengine.runs.catalogue import find_run
-from zslengine.runs.jobs import read_job
+from zslengine.runs.jobs import ACTIVE, read_job
 
-JOB_MILLISECONDS = 400_000
+JOB_SECONDS = 400
 
 
 def start(page, name, **settings):
@@ -34,7 +35,7 @@ def test_a_job_survives_a_refresh_and_is_cancelled_and_resumed(page, start_app, 
     page.reload()
     expect(page.get_by_role("textbox", name="Name")).to_have_value("endless")
     expect(page.get_by_role("textbox", name="steps")).to_have_value("100000")
-    expect(page.locator(".gtitle", has_text="Unseen alignment loss")).to_be_visible(timeout=JOB_MILLISECONDS)
+    expect(page.locator(".gtitle", has_text="Unseen alignment loss")).to_be_visible(timeout=1000 * JOB_SECONDS)
     screenshot("train-running")
     cancel.click()
     expect(page.get_by_text("This job was cancelled")).to_be_visible()
@@ -50,9 +51,11 @@ def test_a_text_model_is_trained_and_opens_in_terms_and_results(page, start_app,
     choose(page, "Method", "Text model")
     expect(page.get_by_role("textbox", name="Articles folder")).to_be_visible()
     page.get_by_text("Settings and ablations").click()
-    start(page, "words", variance_weight=30, sparsity_weight=3, max_iterations=3)
+    start(page, "words", variance_weight=30, sparsity_weight=3, tolerance=0.05)
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(page.get_by_role("link", name="Open in Terms")).to_be_visible(timeout=JOB_MILLISECONDS)
+    wait_until(lambda: read_job(find_run("words")).state not in ACTIVE, JOB_SECONDS)
+    assert read_job(find_run("words")).error is None
+    expect(page.get_by_role("link", name="Open in Terms")).to_be_visible()
     screenshot("train-done")
 
     page.get_by_role("link", name="Open in Terms").click()
@@ -62,4 +65,4 @@ def test_a_text_model_is_trained_and_opens_in_terms_and_results(page, start_app,
 
     page.go_back()
     page.get_by_role("link", name="Open in Results").click()
-    expect(page.get_by_role("row").filter(has_text="max_iterations").get_by_role("cell").nth(1)).to_have_text("3")
+    expect(page.get_by_role("row").filter(has_text="tolerance").get_by_role("cell").nth(1)).to_have_text("0.05")

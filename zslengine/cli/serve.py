@@ -23,10 +23,10 @@ def serve(
     ] = None,
 ) -> None:
     """Open the workbench in a browser."""
-    from zslengine.data.cub import read_cub
+    from zslengine.data.formats import read_dataset
 
     if data:
-        remember_source("data", read_cub(data).folder)
+        remember_source("data", read_dataset(data).folder)
     address = _loopback_address(host)
     # -P keeps files in the user's current folder from shadowing our imports.
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(bundled("app") / "main.py")]

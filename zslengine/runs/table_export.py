@@ -31,7 +31,7 @@ def as_text(table: pd.DataFrame, quote: Callable[[str], str]) -> pd.DataFrame:
     def cell(value: object, heading: str) -> str:
         if isinstance(value, str):
             return quote(value)
-        if pd.isna(value):  # type: ignore[call-overload]
+        if pd.isna(value):
             return ""
         return f"{value:.{digits_for(heading)}f}" if isinstance(value, float) else str(value)
 
