@@ -17,6 +17,7 @@ cli = typer.Typer(
 cli.command("app")(serve.serve)
 cli.command()(ground.ground)
 cli.command()(train.train)
+cli.command()(train.resume)
 cli.command()(train.cancel)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
