@@ -23,7 +23,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def cardinal(real_data):
-    """A whole photo of an adult male."""
+    """A whole photo of a seen species."""
     return sorted((real_data / "cub-frames/CUB_200_2011/images/017.Cardinal").iterdir())[0]
 
 

@@ -40,7 +40,11 @@ def test_jobs_take_turns_and_can_be_cancelled_or_die():
 
 
 def test_a_foreground_job_is_listed_and_stops_on_control_c():
-    with subprocess.Popen([*ZSL, *ENDLESS, "--name", "here"], stderr=subprocess.PIPE, text=True) as job:
+    def hear_interrupts():  # a shell's background jobs, and so their children, ignore them
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*ZSL, *ENDLESS, "--name", "here"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as job:
         wait_until(lambda: state_of("here"))
         assert state_of("here") == "running"
         wait_until(find_run("here").read_log)
