@@ -73,7 +73,7 @@ def test_terms_can_be_searched_overall_and_for_one_species(page, start_app, scre
     alone = built_in("pzsc").metrics["zsl_by_part"]
     expect(chart(page, "alone").locator(".bartext")).to_have_text([f"{alone[part]:.1f}" for part in PARTS])
     expect(chart(page, "summed").locator(".bartext")).to_have_count(len(PARTS))
-    expect(chart(page, "overlap").locator("g.ytick")).to_have_text(list(PARTS))
+    expect(chart(page, "overlap").locator("g.xtick")).to_have_text(list(PARTS))
     heading, *ranks = downloaded(page, "top-terms", "CSV").splitlines()
     assert (heading, len(ranks)) == (",".join(["Rank", *PARTS]), 30)
     screenshot("terms-parts")
