@@ -1,5 +1,7 @@
 """The CUB columns of head to beak's Tables 1-2, and its figures on the parts."""
 
+from typing import Any
+
 from benchmarks.lab import Lab
 from benchmarks.markdown import choice, printed, spread, table
 from zslengine.data.parts import ANATOMIES
@@ -71,7 +73,7 @@ def part_features(lab: Lab) -> list[str]:
     """Which part feature is the default. Only validation classes have a say."""
     rows = []
     for kind in ("pooled", "encoded"):
-        settings = {"part_features": [kind], "sparsity_weight": [1], "tolerance": [0.001]}
+        settings: dict[str, list[Any]] = {"part_features": [kind], "sparsity_weight": [1], "tolerance": [0.001]}
         run = lab.run("pzsc", "ps", settings, articles=lab.articles, features=BUILT_IN["detector"])
         best = max(candidate["zsl"] for candidate in run.manifest.validation)
         rows.append([kind, f"{best:.1f}", spread([run], "zsl"), choice(run)])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from zslengine.core.files import Arrays
 from zslengine.data.splits import Split
 from zslengine.data.term_weights import TermWeights
 from zslengine.runs.run import Run
@@ -9,7 +10,7 @@ from zslengine.runs.run import Run
 
 def write_split(run: Run, split: Split) -> None:
     run.write_json("split", {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes")})
-    photos = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
+    photos: Arrays = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
     run.write_arrays("split", {"unseen": split.unseen, "folds": split.folds, **photos})
 
 

@@ -1,0 +1,55 @@
+"""Pages open on runs that are not CUB's photos: six parts, no backbone, other classes."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.support import toy_formats
+from zslengine.core.progress import SILENT
+from zslengine.core.workspace import bundled
+from zslengine.pipelines.launch import train_here
+from zslengine.runs.request import Request
+from zslengine.runs.sources import remember_source
+
+
+@pytest.fixture
+def open_page(monkeypatch):
+    monkeypatch.syspath_prepend(bundled("app"))
+
+    def open_page(page, **choices):
+        app = AppTest.from_file(str(bundled("app") / "main.py"), default_timeout=120).switch_page(f"views/{page}.py")
+        app.query_params.update(choices)
+        app.run()
+        assert [problem.value for problem in (*app.exception, *app.error)] == []
+        return app
+
+    return open_page
+
+
+def train(method, data, settings, **request):
+    return train_here(Request(method=method, data=data, settings=settings, **request), method, SILENT)
+
+
+def captions(app):
+    return " ".join(caption.value for caption in app.caption)
+
+
+def test_runs_on_ready_made_features(open_page, tmp_path):
+    aibe = train("aibe", toy_formats.write_xlsa17(tmp_path / "AWA2", "AwA2"), {"steps": ["10"], "width": ["8"]})
+    weights = {"variance_weight": ["1"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
+    train("pzsc", toy_formats.write_part_features(tmp_path / "features", "NABirds"), weights)
+
+    embeddings = open_page("embeddings", run="aibe")
+    assert "AwA2 features" in captions(embeddings)
+    assert f"{aibe.metrics['zsl']:.1f}%" in [metric.value for metric in embeddings.metric]
+    assert "NABirds features" in captions(open_page("terms", run="pzsc"))
+    assert "NABirds features" in captions(open_page("terms", run="pzsc", view="Parts compared"))
+    for tab in ("Side by side", "Curves", "Per class", "Confusions", "Published"):
+        results = open_page("results", runs=["aibe", "pzsc", "cub-aibe"], view=tab)
+        assert results.multiselect[0].value == ["aibe", "pzsc", "cub-aibe"]
+
+
+def test_the_gallery_of_nabirds_credits_its_photographers(open_page, tmp_path, tiny_backbone):
+    folder = toy_formats.write_nabirds(tmp_path / "nabirds")
+    train("detector", folder, {}, backbone=tiny_backbone)
+    remember_source("data", folder)
+    assert "Zoë" in captions(open_page("parts", run="detector"))
