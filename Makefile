@@ -7,8 +7,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/zsl app $(ARGS)
 
+# Most of the time goes on starting processes, so two workers of one thread beat one of two.
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
