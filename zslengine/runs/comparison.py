@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from zslengine.core.metrics import FIGURES
 from zslengine.core.settings.choices import METHODS
 from zslengine.runs.catalogue import finished_runs
 from zslengine.runs.published import Published, all_published, published
@@ -15,7 +16,6 @@ RECOGNISERS = ("aibe", "pzsc", "eszsl", "zslns", "vsc")
 OURS = "zslengine"
 HEADINGS = {"zsl": "Accuracy", "zsl_per_photo": "Per photo", "seen": "S", "unseen": "U", "h": "H", "ausuc": "AUSUC"}
 _HEADLINES = ("AIBE", "PZSC-DET")
-_PUBLISHED_FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
 
 
 @dataclass(frozen=True, order=True)
@@ -66,7 +66,7 @@ def beside_published(runs: Sequence[Run], benchmark: Benchmark) -> pd.DataFrame:
     """Those of `runs` that are on this benchmark, with accuracy averaged as its paper does, then the paper's rows."""
     theirs = published(dataset=benchmark.dataset, split=benchmark.split)
     averaging = theirs[0].averaging
-    printed = [key for key in _PUBLISHED_FIGURES if any(getattr(row, key) is not None for row in theirs)]
+    printed = [key for key in FIGURES if any(getattr(row, key) is not None for row in theirs)]
     ours = {key: "zsl_per_photo" if (key, averaging) == ("zsl", "per photo") else key for key in printed}
     rows = [
         {"Method": name, "Source": OURS}
