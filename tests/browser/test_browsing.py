@@ -3,6 +3,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
+from tests.support.commands import wait_until
 from tests.support.pages import chart, choose, downloaded, enter, open_tab
 from zslengine.data.parts import ANATOMIES
 from zslengine.runs.catalogue import built_in
@@ -23,6 +24,8 @@ def test_embeddings_show_both_twins_and_browsing_loads_no_model(page, start_app,
     expect(dots(page, "x2y2")).to_have_count(2967)
     position = dots(page, "xy").first.get_attribute("transform")
     expect(dots(page, "x2y2").first).to_have_attribute("transform", position)
+    legend, caption = page.locator("g.legend"), page.get_by_text("Both panels share one layout")
+    wait_until(lambda: (box := legend.bounding_box()) and box["y"] + box["height"] <= caption.bounding_box()["y"], 15)
     screenshot("embeddings")
 
     page.get_by_text("UMAP").click()
