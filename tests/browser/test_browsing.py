@@ -4,7 +4,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.support.commands import wait_until
-from tests.support.pages import chart, choose, downloaded, enter, open_tab
+from tests.support.pages import chart, choose, downloaded, enter, open_tab, settled
 from zslengine.data.parts import ANATOMIES
 from zslengine.runs.catalogue import built_in
 
@@ -22,10 +22,12 @@ def test_embeddings_show_both_twins_and_browsing_loads_no_model(page, start_app,
     for figures in (metrics, metrics["without_usa"]):
         expect(page.get_by_test_id("stMetricValue").get_by_text(f"{figures['zsl']:.1f}%").first).to_be_visible()
     expect(dots(page, "x2y2")).to_have_count(2967)
+    # The chart is drawn and then shrinks to its frame, which moves every dot.
+    legend, caption = page.locator("g.legend"), page.get_by_text("Both panels share one layout")
+    wait_until(lambda: (box := legend.bounding_box()) and box["y"] + box["height"] <= caption.bounding_box()["y"], 60)
+    settled(page)
     position = dots(page, "xy").first.get_attribute("transform")
     expect(dots(page, "x2y2").first).to_have_attribute("transform", position)
-    legend, caption = page.locator("g.legend"), page.get_by_text("Both panels share one layout")
-    wait_until(lambda: (box := legend.bounding_box()) and box["y"] + box["height"] <= caption.bounding_box()["y"], 15)
     screenshot("embeddings")
 
     page.get_by_text("UMAP").click()
