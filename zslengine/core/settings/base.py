@@ -12,6 +12,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     title: ClassVar[str]
+    # What a request may give beside the data. The methods that take articles recognise classes.
+    inputs: ClassVar[frozenset[str]] = frozenset({"articles", "features"})
     transductive: ClassVar[bool] = False  # whether `fit` is given the unseen photos, without labels
     # Settings that take several values, of which the split's validation classes choose one.
     searchable: ClassVar[frozenset[str]] = frozenset()

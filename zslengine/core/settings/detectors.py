@@ -12,6 +12,7 @@ class DetectorSettings(Settings):
     part_width: int = Field(64, ge=1, le=2048, description="Principal components kept of each part's feature.")
 
     title = "Part detector"
+    inputs = frozenset()
 
 
 class LocatorSettings(Settings):
@@ -20,3 +21,4 @@ class LocatorSettings(Settings):
     learning_rate: float = Field(4e-3, gt=0, le=1, description="AdamW's peak step size.")
 
     title = "Bird locator"
+    inputs = frozenset({"features", "not_birds"})

@@ -46,6 +46,7 @@ class TeacherSettings(Settings):
     )
 
     title = "Mean Teacher"
+    inputs = frozenset()
     paper_backbone = AIBE_PAPER_BACKBONE
 
     @classmethod
