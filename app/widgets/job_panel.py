@@ -7,9 +7,9 @@ from widgets.charts import show_curves
 from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.text import literal, percent
 from zslengine.charts.curves import training_curves
+from zslengine.core.settings.choices import RECOGNISERS
 from zslengine.pipelines.launch import resume_detached
 from zslengine.runs.catalogue import BUILT_IN, can_ground
-from zslengine.runs.comparison import RECOGNISERS
 from zslengine.runs.jobs import ACTIVE, Job, cancel, read_job
 from zslengine.runs.run import Run
 

@@ -10,12 +10,11 @@ from widgets.settings_fields import settings_fields
 from widgets.text import literal, reporting_errors
 from zslengine.core.errors import UserError
 from zslengine.core.settings.base import DEFAULT_BACKBONE
-from zslengine.core.settings.choices import METHODS
+from zslengine.core.settings.choices import METHODS, RECOGNISERS
 from zslengine.data.benchmark_classes import SPLIT_TITLES
 from zslengine.data.dataset import Dataset
 from zslengine.pipelines.launch import train_detached
 from zslengine.runs.catalogue import BUILT_IN, built_in, finished_runs
-from zslengine.runs.comparison import RECOGNISERS
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
 

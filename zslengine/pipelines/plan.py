@@ -6,7 +6,7 @@ from typing import cast
 
 from zslengine.core.errors import UserError
 from zslengine.core.settings.base import DEFAULT_BACKBONE, DescribedSettings, Settings
-from zslengine.core.settings.choices import candidates, paper_preset, settings_of
+from zslengine.core.settings.choices import RECOGNISERS, candidates, paper_preset, settings_of
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.data.dataset import Dataset
 from zslengine.data.formats import read_dataset
@@ -20,12 +20,6 @@ from zslengine.runs.tables import read_split
 
 FEWEST_UNSEEN_PHOTOS = 5
 FEWEST_NOT_BIRDS = 5
-# The methods that learn from pixels, and the inputs that each has no use for. The others recognise classes.
-_UNUSED_INPUTS = {
-    "teacher": ("not_birds", "articles", "features"),
-    "detector": ("not_birds", "articles", "features"),
-    "locator": ("articles",),
-}
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ def make_plan(request: Request) -> Plan:
     method = request.method
     _check_inputs(request)
     dataset = read_dataset(request.data, request.split_lists, request.split) if request.data else None
-    if method in _UNUSED_INPUTS:
+    if method not in RECOGNISERS:
         _with_photos(dataset, method)
     source = _source(request, dataset)
     name = source.manifest.dataset if source else cast(Dataset, dataset).name
@@ -63,13 +57,15 @@ def make_plan(request: Request) -> Plan:
         split = make_split(request.split, cast(Dataset, dataset), request.seed, request.split_lists)
     if wants_parts:
         _check_parts(options[0], method, dataset, source, split)
+    if method == "marks":
+        check_marks_data(_with_photos(dataset, method), split)
     unseen_photos = len(split.rows(Role.TEST_UNSEEN))
     if options[0].transductive and unseen_photos < (needed := max(FEWEST_UNSEEN_PHOTOS, split.unseen.sum())):
         raise UserError(f"The data has {unseen_photos} unseen photos, and {method} needs {needed}. Add photos.")
 
     notes = [*(dataset.notes if dataset else []), *split.notes]
     descriptions = None
-    if method not in _UNUSED_INPUTS:
+    if method in RECOGNISERS:
         wanted = options[0].semantics if isinstance(options[0], DescribedSettings) else "text"
         descriptions = describe_classes(wanted, request.articles, dataset, split)
         notes += descriptions.notes
@@ -81,8 +77,8 @@ def make_plan(request: Request) -> Plan:
 
 def _check_inputs(request: Request) -> None:
     candidates(request.method, request.settings)
-    for unused in _UNUSED_INPUTS.get(request.method, ("not_birds",)):
-        if getattr(request, unused):
+    for unused in ("not_birds", "articles", "features"):
+        if getattr(request, unused) and unused not in settings_of(request.method).inputs:
             raise UserError(f"{request.method} has no use for --{unused.replace('_', '-')}. Leave it out.")
     if not 0 <= request.seed < 2**32:
         raise UserError(f"The seed cannot be {request.seed}. Give a whole number from 0 to {2**32 - 1}.")
@@ -148,6 +144,13 @@ def _check_parts(settings: Settings, method: str, dataset: Dataset | None, sourc
             raise UserError(f"{photos.folder} does not have the photos that {source.name} had. Leave out --features.")
     elif not source or method == "locator":
         _with_photos(dataset, method).annotated_keypoints()
+
+
+def check_marks_data(photos: Dataset, split: Split) -> None:
+    if photos.name != "CUB" or photos.attributes is None:
+        raise UserError(f"Field marks are learned from CUB's attribute table, which {photos.folder} lacks. Restore it.")
+    if photos.paths != split.paths:
+        raise UserError(f"{photos.folder} does not have the photos that the detector had. Leave out --features.")
 
 
 def _photos_in(folder: Path | None) -> list[Path]:

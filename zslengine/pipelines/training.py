@@ -10,6 +10,7 @@ from zslengine.pipelines.train_aibe import train_aibe
 from zslengine.pipelines.train_baseline import BASELINES, train_baseline
 from zslengine.pipelines.train_detector import train_detector
 from zslengine.pipelines.train_locator import train_locator_run
+from zslengine.pipelines.train_marks import train_marks
 from zslengine.pipelines.train_pzsc import train_pzsc
 from zslengine.pipelines.train_teacher import train_teacher
 from zslengine.runs.catalogue import create_numbered_run, finished_runs
@@ -24,6 +25,7 @@ _TRAININGS = {
     "pzsc": train_pzsc,
     "detector": train_detector,
     "locator": train_locator_run,
+    "marks": train_marks,
     **dict.fromkeys(BASELINES, train_baseline),
 }
 

@@ -7,12 +7,11 @@ from typing import Any
 import pandas as pd
 
 from zslengine.core.metrics import FIGURES
-from zslengine.core.settings.choices import METHODS
+from zslengine.core.settings.choices import METHODS, RECOGNISERS
 from zslengine.runs.catalogue import finished_runs
 from zslengine.runs.published import Published, all_published, published
 from zslengine.runs.run import Run
 
-RECOGNISERS = ("aibe", "pzsc", "eszsl", "zslns", "vsc")
 OURS = "zslengine"
 HEADINGS = {"zsl": "Accuracy", "zsl_per_photo": "Per photo", "seen": "S", "unseen": "U", "h": "H", "ausuc": "AUSUC"}
 _HEADLINES = ("AIBE", "PZSC-DET")

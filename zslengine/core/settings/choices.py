@@ -12,6 +12,7 @@ from zslengine.core.settings.aibe import AibeSettings
 from zslengine.core.settings.base import Settings
 from zslengine.core.settings.baselines import EszslSettings, VscSettings, ZslnsSettings
 from zslengine.core.settings.detectors import DetectorSettings, LocatorSettings
+from zslengine.core.settings.marks import MarksSettings
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.core.settings.teacher import TeacherSettings
 
@@ -23,10 +24,12 @@ METHODS: dict[str, type[Settings]] = {
     "pzsc": PzscSettings,
     "detector": DetectorSettings,
     "locator": LocatorSettings,
+    "marks": MarksSettings,
     "eszsl": EszslSettings,
     "zslns": ZslnsSettings,
     "vsc": VscSettings,
 }
+RECOGNISERS = tuple(method for method, kind in METHODS.items() if "articles" in kind.inputs)
 
 
 def parse_assignments(assignments: Sequence[str]) -> dict[str, list[str]]:
