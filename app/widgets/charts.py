@@ -1,18 +1,40 @@
 """Draw the engine's figures."""
 
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
 import plotly.graph_objects as go
 import streamlit as st
 
+SelectionMode = Literal["points", "box", "lasso"]
 
-def show_chart(figure: go.Figure, key: str, description: str, *, tools: bool = False) -> None:
-    """`tools` are Plotly's buttons to zoom and to save a picture. A figure with no height fills its container."""
+
+def show_chart(
+    figure: go.Figure,
+    key: str,
+    description: str,
+    *,
+    tools: bool = False,
+    on_select: Literal["ignore", "rerun"] | Callable[[], None] = "ignore",
+    selection_mode: SelectionMode | Iterable[SelectionMode] = "points",
+) -> Any:
+    """`tools` are Plotly's buttons to zoom. A figure with no height fills its container.
+
+    With `on_select`, returns Streamlit's selection event.
+    """
     config = {
         "displayModeBar": "hover" if tools else False,
         "displaylogo": False,
         "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
     }
-    st.plotly_chart(
-        figure, key=key, height="content" if figure.layout.height else "stretch", config=config, alt=description
+    return st.plotly_chart(
+        figure,
+        key=key,
+        height="content" if figure.layout.height else "stretch",
+        config=config,
+        alt=description,
+        on_select=on_select,
+        selection_mode=selection_mode,
     )
 
 
