@@ -1,0 +1,35 @@
+"""A few words of a description that say how the bird looks."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from zslengine.data.marks import Mark
+from zslengine.data.parts import ALL_PARTS
+
+Plumage = Literal["", "male", "female", "young", "non-breeding"]
+# What the words cover: a named part, a small area of it, several parts ("underparts") or the whole bird.
+Scope = Literal["part", "detail", "region", "bird"]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    start: int  # its span in the source, in characters
+    end: int
+    marks: tuple[Mark, ...]
+    negated: bool = False
+    plumage: Plumage = ""
+    scope: Scope = "part"
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        named = {mark.part for mark in self.marks}
+        return tuple(part for part in ALL_PARTS if part in named)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"marks": [list(mark) for mark in self.marks]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Phrase":
+        fields: dict[str, Any] = stored | {"marks": tuple(Mark(*mark) for mark in stored["marks"])}
+        return cls(**fields)

@@ -1,0 +1,182 @@
+"""The word list that links a description's words to parts and field marks. Nothing here is learnt."""
+
+from typing import NamedTuple, TypeVar
+
+from zslengine.data.phrases import Plumage, Scope
+
+T = TypeVar("T")
+
+
+def _each(groups: dict[T, str]) -> dict[str, T]:
+    """Each word's meaning. An underscore joins the words of one term."""
+    return {word.replace("_", " "): meaning for meaning, words in groups.items() for word in words.split()}
+
+
+class Place(NamedTuple):
+    """Where on the bird a noun points, and the pattern that the noun itself implies."""
+
+    features: tuple[str, ...]
+    scope: Scope = "part"
+    pattern: str = ""
+
+
+_HEAD, _ABOVE, _BELOW = ("crown", "nape", "throat"), ("back", "wing", "nape"), ("breast", "belly")
+WHOLE_BIRD = Place((*_HEAD, "back", "wing", "tail", *_BELOW), "bird")
+
+COLOURS = _each({
+    "black": "black blackish blacker ebony jet_black",
+    "blue": "blue bluish blueish bluer azure cerulean cobalt indigo turquoise ultramarine navy cyan sky_blue",
+    "brown": "brown brownish browner chocolate sepia umber bronze bronzy earth_brown",
+    "buff": "buff buffy buffish buffier tan beige cream creamy sandy tawny fawn ochre ochraceous fulvous straw horn",
+    "green": "green greenish greener emerald lime",
+    "grey": "grey gray greyish grayish greyer grayer slate slaty slatey ash ashy silver silvery charcoal sooty dusky",
+    "olive": "olive olivaceous olive_green",
+    "orange": "orange orangish orangey amber peach apricot",
+    "pink": "pink pinkish pinker rose rosy salmon flesh fleshy",
+    "purple": "purple purplish violet lilac lavender mauve magenta",
+    "red": "red reddish redder scarlet crimson vermilion vermillion ruby carmine maroon rose_red brick_red blood_red",
+    "rufous": "rufous rufescent chestnut rust rusty russet cinnamon copper coppery ginger auburn mahogany"
+              " reddish_brown red_brown rust_red rusty_red",
+    "white": "white whitish whiter ivory snowy snow_white",
+    "yellow": "yellow yellowish yellower yellowy golden gold lemon sulphur sulfur mustard",
+})  # fmt: skip
+PATTERNS = _each({
+    "solid": "plain unstreaked unmarked unspotted unbarred unpatterned uniform uniformly solid",
+    "spotted": "spotted speckled spotty dotted mottled flecked spangled freckled checkered chequered",
+    "striped": "striped streaked streaky stripy stripey barred",
+    "multi-coloured": "multicoloured multicolored multi_coloured multi_colored pied patterned",
+    "": "tipped edged fringed bordered tinged washed banded blotched",
+})  # fmt: skip
+SHAPES = {
+    "bill": _each({
+        "cone": "cone conical stubby thick stout triangular",
+        "curved": "curved decurved downcurved curving down_curved upturned sickle",
+        "dagger": "dagger daggerlike spear chisel long",
+        "hooked": "hooked hook",
+        "needle": "needle needlelike",
+        "spatulate": "spatulate spoon flat flattened",
+        "all-purpose": "thin slender slim fine",
+        "specialised": "crossed pouched",
+    }),
+    "wing": _each({
+        "rounded": "rounded round", "pointed": "pointed pointy", "broad": "broad wide",
+        "tapered": "tapered tapering narrow", "long": "long",
+    }),
+    "tail": _each({
+        "forked": "forked fork scissor", "rounded": "rounded round", "notched": "notched cleft",
+        "fan-shaped": "fan fanned", "pointed": "pointed pointy wedge graduated tapered", "squared": "square squared",
+    }),
+}  # fmt: skip
+PLACES = _each({
+    Place(("crown",)): "crown crowns top_of_the_head top_of_its_head",
+    Place(("crown",), "detail"): "forehead foreheads forecrown",
+    Place(("crown",), pattern="capped"): "cap caps",
+    Place(("crown",), pattern="crested"): "crest crests topknot",
+    Place(("bill",)): "bill bills beak beaks",
+    Place(("bill",), "detail"): "mandible mandibles",
+    Place(("eye",)): "eye eyes iris irises irides",
+    Place(("throat",)): "throat throats bib gorget foreneck",
+    Place(("throat",), "detail"): "chin chins",
+    Place(("nape",)): "nape napes hindneck back_of_the_neck back_of_the_head",
+    Place(("nape",), "detail"): "collar cheek cheeks",
+    Place(("nape", "throat"), "region"): "neck necks",
+    Place(("crown", "throat"), "detail"): "face faces",
+    Place(_HEAD): "head heads hood hoods",
+    Place((), pattern="masked"): "mask masks face_mask eye_mask facial_mask eye_patch",
+    Place((), pattern="eyering"): "eyering eyerings eye_ring eye_rings spectacles orbital_ring ring_around_the_eye",
+    Place((), pattern="eyebrow"): "eyebrow eyebrows supercilium supercilia superciliary brow eye_brow",
+    Place((), pattern="eyeline"): "eyeline eyelines eyestripe eye_line eye_lines eye_stripe eye_stripes",
+    Place((), pattern="malar"): "malar malars moustache mustache moustachial whisker",
+    Place(("back",)): "back backs mantle",
+    Place(("back",), "detail"): "rump rumps scapulars",
+    Place(("breast",)): "breast breasts chest chests",
+    Place(("breast",), "detail"): "necklace breastband",
+    Place(("belly",)): "belly bellies abdomen stomach tummy underbelly",
+    Place(("belly",), "detail"): "flank flanks sides vent undertail under_tail",
+    Place(("leg",)): "leg legs feet foot toes tarsi",
+    Place(("wing",)): "wing wings upperwing upperwings",
+    Place(("wing",), "detail"): "wingtip wingtips primaries secondaries tertials coverts shoulder shoulders epaulet"
+                                " epaulets epaulettes speculum flight_feathers underwing underwings",
+    Place(("wing",), "detail", "striped"): "wingbar wingbars wing_bar wing_bars",
+    Place(("tail",)): "tail tails rectrices",
+    Place(("tail",), "detail"): "outer_tail outer_rectrices tail_coverts uppertail",
+    Place(_ABOVE, "region"): "upperparts upperpart upper_parts upperside upper_body",
+    Place(_BELOW, "region"): "underparts underpart under_parts underside undersides lower_parts underbody front",
+})  # fmt: skip
+SIDES = _each({Place(_ABOVE, "region"): "above on_top dorsally", Place(_BELOW, "region"): "below beneath underneath"})
+# The second half of "red-breasted", and the noun that it stands for.
+_NOUN_OF = _each({
+    "crown": "crowned", "cap": "capped", "crest": "crested", "bill": "billed beaked", "eye": "eyed",
+    "throat": "throated", "chin": "chinned", "nape": "naped", "neck": "necked", "face": "faced", "head": "headed hooded",
+    "mask": "masked", "back": "backed", "rump": "rumped", "breast": "breasted chested", "belly": "bellied",
+    "leg": "legged footed", "wing": "winged", "shoulder": "shouldered", "tail": "tailed", "brow": "browed",
+})  # fmt: skip
+HAVING = {word: PLACES[noun] for word, noun in _NOUN_OF.items()}
+# Small areas of colour, and the pattern that each makes.
+DETAILS = _each({
+    "striped": "streaks streaking streakings stripes striping bars barring striations",
+    "spotted": "spots spotting speckles speckling dots flecks mottling",
+    "": "streak stripe bar spot dot line lines band bands patch patches tip tips edge edges edging edgings fringes"
+        " border borders markings marks wash tinge tint sheen gloss iridescence base ring corners flash flashes panel",
+})  # fmt: skip
+# A line that lies in this way to the eye has a name of its own.
+BY_THE_EYE = _each({
+    "eyebrow": "above over", "eyeline": "through behind across", "eyering": "around",
+})  # fmt: skip
+_PLUMAGES: dict[Plumage, str] = {
+    "": "adult adults sexes breeding summer spring",
+    "male": "male males he his drake",
+    "female": "female females she her hen",
+    "young": "juvenile juveniles juvenal immature immatures young chick chicks nestling nestlings fledgling fledglings"
+             " hatchlings subadult subadults first_year first_winter second_year second_winter third_winter",
+    "non-breeding": "nonbreeding non_breeding winter autumn fall eclipse",
+}  # fmt: skip
+PLUMAGES = _each(_PLUMAGES)
+SEASONS = frozenset({"breeding", "summer", "spring", "winter", "autumn", "fall"})
+
+_GRAMMAR = {
+    "modifier": "bright brighter brightly brilliant vivid vibrant deep deeply rich dark darker pale paler light lighter"
+                " lightly dull duller drab glossy shiny iridescent metallic warm pure bold boldly faint faintly heavy"
+                " heavily finely thinly strongly slightly somewhat very fairly quite rather relatively mostly mainly"
+                " largely entirely completely almost all overall predominantly primarily generally usually typically"
+                " normally often more less small smaller large larger big little tiny medium sized short shorter longer"
+                " longish straight sharp sharply strong massive huge stocky plump distinct distinctive distinctively"
+                " conspicuous prominent striking indistinct obvious broken complete shaggy two one single upper lower"
+                " outer inner central coloured colored shaped like off otherwise also slight extensive contrasting",
+    "bird": "bird birds songbird seabird passerine species plumage plumages body bodies feathering coloration"
+            " colouration coloring colouring morph it they",
+    "verb": "is are being appear appears look looks become becomes turn turns remain remains be can may",
+    "join": "and or to nor",
+    "article": "a an the its their his her some any both",
+    "on": "on in across along over through around at down behind of during",
+    "with": "with has have having had by show shows showing sports",
+    "not": "no not lack lacks lacking lacked without never neither isn't aren't doesn't don't",
+    "filler": "feather feathers color colour",
+    "foreign": "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers tree trees leaves"
+               " seeds list oak pine spruce cedar maple mangrove fox squirrel snake deer mouse mice beetle river island",
+    "name": "albatross ani auklet blackbird bluebird bunting cardinal catbird chat chickadee cormorant cowbird creeper"
+            " crossbill crow cuckoo dove duck eagle falcon finch flicker flycatcher frigatebird fulmar gnatcatcher"
+            " goldfinch goose grackle grebe grosbeak guillemot gull hawk heron hummingbird jaeger jay junco kestrel"
+            " kingbird kingfisher kinglet kite kittiwake lark longspur loon magpie martin meadowlark merganser"
+            " mockingbird nighthawk nightjar nuthatch oriole owl parrot pelican petrel pewee phoebe pigeon pipit plover"
+            " puffin raven redstart robin sandpiper sapsucker shearwater shrike skua sparrow starling swallow swift"
+            " tanager teal tern thrasher thrush tit titmouse towhee violetear vireo vulture wagtail warbler waterthrush"
+            " waxwing woodpecker wren yellowthroat scrub wood",
+}  # fmt: skip
+GRAMMAR = _each(_GRAMMAR)
+GRAMMAR |= {name + ("es" if name.endswith(("s", "h")) else "s"): "name" for name in _GRAMMAR["name"].split()}
+COMPARING = frozenset(
+    {"than", "unlike", "like", "similar", "resemble", "resembles", "resembling", "from", "confused", "compared", "as"}
+)
+
+# Words such as "long", "back" and "sides" describe a bird only in company, so alone they do not count.
+_AMBIGUOUS = _each({
+    True: "long flat fine thin thick round wide broad narrow fan fork hook cone needle spoon spear crossed square front"
+          " sides foot horn straw flesh fleshy ash lime rose gold salmon navy peach fawn solid uniform uniformly base"
+          " line lines marks spot ring band bands banded edge edges border borders bordered corners panel flash flashes"
+          " face faces faced headed backed eyed tip tips",
+})  # fmt: skip
+VISUAL_WORDS = frozenset(
+    {*COLOURS, *PATTERNS, *PLACES, *HAVING, *DETAILS, "dark", "pale", "glossy", "iridescent"}.union(*SHAPES.values())
+    - set(_AMBIGUOUS)
+)
