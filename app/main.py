@@ -2,13 +2,17 @@
 
 import streamlit as st
 
+from widgets.access import keep_uploads_in_memory
+from widgets.charts import offer_figure_downloads
 from widgets.text import reporting_errors
 from zslengine.core.workspace import bundled
 
+keep_uploads_in_memory()
 logo = str(bundled("assets") / "logo.svg")
 st.set_page_config(page_title="zslengine", page_icon=logo, layout="wide")
 st.logo(logo, size="large")
 st.html(bundled("assets") / "app.css")
+offer_figure_downloads()
 
 page = st.navigation(
     [

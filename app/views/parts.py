@@ -1,24 +1,29 @@
 """How good are the detections, image by image, and where do they fail?"""
 
-import math
 from pathlib import Path
 
 import streamlit as st
 
+from widgets.access import is_visitor
 from widgets.charts import show_chart
 from widgets.folders import dataset_in, folder_input, link_to_downloads
+from widgets.part_gallery import part_gallery, to_first_page
 from widgets.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
-from widgets.text import literal, percent, reporting_errors, seen_badge
+from widgets.tables import short_table
+from widgets.text import literal, percent
 from widgets.uploads import KEPT, kept_uploads
-from zslengine.charts.parts import bars_by_part, marked_bird
+from zslengine.charts.parts import bars_by_part
 from zslengine.data.parts import ANATOMIES
-from zslengine.data.photos import read_photo
 from zslengine.pipelines.gallery import Comparison, compare, varied
+from zslengine.pipelines.part_errors import MISSING, Scope, accuracy_by_part
 from zslengine.runs.catalogue import finished_runs
 from zslengine.runs.run import Run
 
-COLUMNS = 3
-PER_PAGE = 9
+MISSING_HELP = (
+    "*Missed*: annotated as visible, but the detector gave no box. *Hidden*: not annotated as visible. "
+    "*Hidden but reported*: the detector gave a box all the same."
+)
+WORST_HELP = "By the keypoint furthest from its annotation, as a share of the bird's longer side. Up to 10% is found."
 BARS_HEIGHT = 110
 CREDITS = {
     "CUB": "Photos and annotations: CUB-200-2011, Wah et al., for non-commercial research and education.",
@@ -29,6 +34,13 @@ CREDITS = {
 @st.cache_resource(max_entries=4, ttl="10m", show_spinner="Reading the annotations")
 def comparisons(content_hash: str, folder: Path, _detector: Run) -> list[Comparison]:
     return varied(compare(_detector, dataset_in(folder)))
+
+
+def choice(label: str, options: list[str], empty: str, key: str, width: int, explanation: str = "") -> str | None:
+    return st.selectbox(
+        label, options, index=None, placeholder=empty, help=explanation or None,
+        key=key, bind="query-params", on_change=to_first_page, width=width,
+    )  # fmt: skip
 
 
 story, chooser = st.columns([3, 1], vertical_alignment="bottom")
@@ -66,53 +78,47 @@ if uploads := kept_uploads():
         column.image(tile, alt="An uploaded bird with its detected parts")
         column.text(name)
 
-st.subheader("Detections beside the annotations", anchor=False)
-controls = st.container(horizontal=True, vertical_alignment="bottom")
-with controls:
+heading, source = st.columns([3, 2], vertical_alignment="bottom")
+heading.subheader("Detections beside the annotations", anchor=False)
+with source.container(horizontal=True, vertical_alignment="bottom"):
     folder = folder_input("data")
-if folder is None:
-    if dataset == "CUB":
-        with controls:
-            link_to_downloads()
+    if folder is None and dataset == "CUB":
+        link_to_downloads()
+photos = comparisons(run.manifest.content_hash, folder, run) if folder else []
+if not photos:
+    lack = "This folder has none of the run's test photos" if folder else "They are not shipped with the app"
+    remedy = "Its owner can add them" if is_visitor() else "Download them, or give their folder above"
     st.info(
-        f"The gallery needs the photos of {dataset}, which are not shipped with the app. Download them, or give their "
-        "folder above. Photos that you upload on the Photo page appear here too.",
+        f"The gallery needs the photos of {dataset}. {lack}. {remedy}. Photos that you upload appear here too.",
         icon=":material/folder_open:",
     )
-    st.stop()
-shown = comparisons(run.manifest.content_hash, folder, run)
-if not shown:
-    st.info(f"This folder has none of the run's test photos. Give a folder with more of {dataset}.")
+    st.page_link("views/photo.py", label="Upload a photo", icon=":material/add_a_photo:")
     st.stop()
 
-with controls:
-    names = sorted({comparison.species for comparison in shown})
-    if species := st.selectbox(
-        "Species", names, index=None, placeholder="All", key="species", bind="query-params", width=240
-    ):
-        shown = [comparison for comparison in shown if comparison.species == species]
-    if st.toggle("Most misses first", key="misses", bind="query-params"):
-        shown = sorted(shown, key=lambda comparison: comparison.hits - comparison.visible)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    species = choice("Species", sorted({photo.species for photo in photos}), "All", "species", width=260)
+    scope = Scope(anatomy, choice("Part", list(anatomy.parts), "All", "part", width=140))
+    missing = choice("Missing part", list(MISSING), "Any photo", "missing", width=210, explanation=MISSING_HELP)
+    worst_first = st.toggle(
+        "Worst error first", key="misses", bind="query-params", on_change=to_first_page, help=WORST_HELP
+    )
+photos = [photo for photo in photos if species in (None, photo.species)]
 
-gallery = st.container()
-with st.container(horizontal_alignment="center"):
-    # A new selection gets a new key, and so starts at its first page.
-    page = st.pagination(math.ceil(len(shown) / PER_PAGE), key=f"page-{species}-{len(shown)}-{shown[0].file}")
-for place, comparison in enumerate(shown[(page - 1) * PER_PAGE : page * PER_PAGE]):
-    if place % COLUMNS == 0:
-        row = gallery.columns(COLUMNS)
-    with row[place % COLUMNS].container(border=True, gap="xsmall"), reporting_errors():
-        st.markdown(
-            f"**{literal(comparison.species)}** {seen_badge(comparison.seen)}  \n"
-            f":small[{comparison.hits} of {comparison.visible} keypoints found]"
+gallery, accuracy = st.tabs(["Photos", "Accuracy per part"], key="view", bind="query-params")
+if accuracy.open:
+    with accuracy:
+        short_table(accuracy_by_part(photos, anatomy), "accuracy-by-part", "The detector's accuracy on each part")
+        whose = literal(species) if species else "seen and unseen species"
+        st.caption(
+            f"On {len(photos):,} test photos of {whose}; the other filters do not apply. The first three columns are "
+            "in percent, and the rest count photos. *Recall* is the share of visible parts that got a right box."
         )
-        photo = read_photo(comparison.file)
-        sides = {"Detected": comparison.detected, "Annotated": comparison.annotated}
-        for side, (caption, marks) in zip(st.columns(2, gap="xsmall"), sides.items(), strict=True):
-            side.image(marked_bird(photo, anatomy, comparison.bird, *marks), caption, alt=f"{caption} parts")
-        if comparison.photographer:
-            st.caption(literal(f"Photo: {comparison.photographer}"))
-st.caption(
-    f"{len(shown):,} test photos. Only keypoints are annotated; the boxes on the right follow from them by a fixed "
-    f"rule. {CREDITS[dataset]}"
-)
+elif shown := scope.select(photos, missing=missing, worst_first=worst_first):
+    with gallery:
+        part_gallery(run, shown, scope)
+        st.caption(
+            f"{len(shown):,} test photos. A white line leads from a wrong keypoint to its annotation. Only keypoints "
+            f"are annotated; the boxes on the right follow from them by a fixed rule. {CREDITS[dataset]}"
+        )
+else:
+    gallery.info("No photo matches. Clear a filter, or choose another species.", icon=":material/filter_alt_off:")

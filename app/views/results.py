@@ -3,6 +3,7 @@
 import streamlit as st
 
 from widgets.charts import show_chart, show_curves
+from widgets.runs import how_to_get_a_run
 from widgets.tables import long_table, short_table
 from widgets.text import literal, reporting_errors
 from zslengine.analysis.mistakes import Confusion, accuracy_by_class
@@ -32,7 +33,7 @@ def side_by_side(runs: list[Run]) -> None:
         differing = len(runs) > 1 and st.toggle("Only those that differ", True, key="differing", bind="query-params")
     settings = comparison.settings_table(runs, differing_only=differing)
     if settings.empty:
-        st.info("These runs agree on every setting.")
+        st.info("These runs agree on every setting. Turn off *Only those that differ* to list them.")
     else:
         short_table(settings, "settings", "Each run's settings")
     for run in runs:
@@ -97,7 +98,7 @@ def published(runs: list[Run]) -> None:
     )
     benchmark = ordered[chosen]
     if benchmark not in ours:
-        st.caption(f"None of the chosen runs is on {chosen}. The Train page can start one.")
+        st.caption(f"None of the chosen runs is on {chosen}. {how_to_get_a_run()}")
     table = comparison.beside_published(runs, benchmark)
     short_table(table, "published", "Our figures beside the published ones", bold=table["Source"] == comparison.OURS)
     st.caption(
@@ -117,7 +118,7 @@ VIEWS = {
 
 available = {run.name: run for run in comparison.recognisers()}
 if not available:
-    raise UserError("There is no finished run to compare. Start one on the Train page.")
+    raise UserError(f"There is no finished run to compare. {how_to_get_a_run()}")
 title, chooser = st.columns([1, 2], vertical_alignment="bottom")
 title.title("How the runs compare", anchor=False)
 names = chooser.multiselect(

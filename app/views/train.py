@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from widgets.access import is_visitor
 from widgets.downloads import download_panel
 from widgets.folders import GET_DATA
 from widgets.job_panel import job_panel
@@ -15,6 +16,7 @@ POLL_SECONDS = 1.5
 FIGURES = {"zsl": "Unseen accuracy", "h": "H", "pck": "PCK"}
 
 
+@reporting_errors()
 def watch(polling: bool) -> None:
     if polling and not active_jobs():
         st.rerun()  # only a full run of the page can stop the timer
@@ -39,6 +41,15 @@ def watch(polling: bool) -> None:
 
 
 st.title("Train a model", anchor=False)
+if is_visitor():
+    st.info(
+        "Training is closed to visitors, because jobs and downloads use the owner's processor, disk and folders. "
+        "You can browse every finished run, and upload photos.",
+        icon=":material/lock:",
+    )
+    st.page_link("views/results.py", label="Compare the finished runs", icon=":material/arrow_forward:")
+    st.caption("If the app is yours, train with `zsl train`, or start it with `zsl app --full-access`.")
+    st.stop()
 training, data = st.tabs(["Jobs", GET_DATA], key="view", bind="query-params")
 with data.container(width=760), reporting_errors():
     download_panel()

@@ -6,7 +6,15 @@ from typing import Any, Literal
 import plotly.graph_objects as go
 import streamlit as st
 
+from zslengine.core.workspace import bundled
+
 SelectionMode = Literal["points", "box", "lasso"]
+
+
+def offer_figure_downloads() -> None:
+    """Once a page. Every chart then has SVG and PNG buttons, and its description names the file."""
+    script = (bundled("assets") / "figure_downloads.js").read_text(encoding="utf-8")
+    st.html(f"<script id='figure-downloads'>{script}</script>", unsafe_allow_javascript=True)
 
 
 def show_chart(
@@ -25,7 +33,7 @@ def show_chart(
     config = {
         "displayModeBar": "hover" if tools else False,
         "displaylogo": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "sendChartToCloud"],
+        "modeBarButtonsToRemove": ["toImage", "sendChartToCloud"],
     }
     return st.plotly_chart(
         figure,

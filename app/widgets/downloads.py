@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from widgets.access import require_owner
 from widgets.text import literal, reporting_errors
 from zslengine.downloads.articles import ArticleReport
 from zslengine.downloads.background import Download, Order, cancel_download, latest_download, start_download
@@ -18,6 +19,7 @@ _LABELS = {"articles": "Wikipedia articles", "cub": "CUB photos", "xlsa17": "xls
 
 
 def download_panel() -> None:
+    require_owner()
     download = latest_download()
     if download and download.state == "running":
         _watch()
@@ -34,6 +36,7 @@ def download_panel() -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
+@reporting_errors()
 def _watch() -> None:
     download = latest_download()
     if download is None or download.state != "running":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from widgets.access import is_visitor
 from zslengine.data.dataset import Dataset
 from zslengine.data.formats import read_dataset
 from zslengine.runs.sources import Source, remember_source, remembered_source
@@ -31,6 +32,9 @@ _FIELDS = {
 
 
 def folder_input(source: Source) -> Path | None:
+    """A visitor gets the owner's folder, and no field to see or change it in."""
+    if is_visitor():
+        return remembered_source(source)
     label, placeholder, explanation = _FIELDS[source]
     key = f"folder-{source}"
 
@@ -52,4 +56,6 @@ def dataset_in(folder: Path, split: str | None = None) -> Dataset:
 
 
 def link_to_downloads() -> None:
+    if is_visitor():
+        return
     st.page_link("views/train.py", label="Download CUB", icon=":material/download:", query_params={"view": GET_DATA})

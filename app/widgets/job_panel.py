@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from widgets.access import require_owner
 from widgets.charts import show_curves
 from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.text import literal, percent
@@ -22,6 +23,7 @@ _OTHER_FIGURES = (
 
 
 def job_panel(run: Run) -> None:
+    require_owner()
     job = None if run.is_done else read_job(run)
     # One container whatever the state, so that the curves below keep their place and do not flicker.
     with st.container():

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.access import is_visitor
 from widgets.text import literal, percent
 from zslengine.core.errors import UserError
 from zslengine.core.settings.choices import METHODS
@@ -21,11 +22,15 @@ PRECISION_HELP = (
 )
 
 
+def how_to_get_a_run() -> str:
+    return "Ask the owner of this app to train one." if is_visitor() else "Start one on the Train page."
+
+
 def choose_run(method: str, width: int = 220) -> Run:
     runs = {run.name: run for run in finished_runs(method)}
     names = sorted(runs, key=lambda name: name != BUILT_IN[method])
     if not names:
-        raise UserError(f"There is no finished {METHODS[method].title} run. Start one on the Train page.")
+        raise UserError(f"There is no finished {METHODS[method].title} run. {how_to_get_a_run()}")
     return runs[st.selectbox("Run", names, key="run", bind="query-params", width=width)]
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from widgets.access import for_viewer, is_visitor
 from widgets.text import literal
 from zslengine.runs.table_export import as_text, digits_for, to_csv, to_latex
 
@@ -23,7 +24,7 @@ def long_table(table: pd.DataFrame, name: str, description: str, height: int = 3
         for heading in table.select_dtypes(float).columns
     }
     st.dataframe(
-        table,
+        _for_viewer(table),
         column_config=formats,
         hide_index=True,
         placeholder="",
@@ -34,6 +35,7 @@ def long_table(table: pd.DataFrame, name: str, description: str, height: int = 3
 
 
 def downloads(table: pd.DataFrame, name: str) -> None:
+    table = _for_viewer(table)
     with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"):
         for label, content, suffix, mime in (
             ("CSV", to_csv(table).encode("utf-8-sig"), "csv", "text/csv"),  # the mark tells Excel the encoding
@@ -43,3 +45,9 @@ def downloads(table: pd.DataFrame, name: str) -> None:
             st.download_button(
                 label, content, file, mime, key=file, on_click="ignore", type="tertiary", icon=":material/download:"
             )
+
+
+def _for_viewer(table: pd.DataFrame) -> pd.DataFrame:
+    if not is_visitor():
+        return table
+    return table.map(lambda cell: for_viewer(cell) if isinstance(cell, str) else cell).astype(table.dtypes)

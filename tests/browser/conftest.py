@@ -25,15 +25,29 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
+def new_page(browser):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(WAIT_MILLISECONDS)
+    return page
+
+
+@pytest.fixture
+def other_page(browser):
+    """Someone else's browser."""
+    page = new_page(browser)
+    yield page
+    page.close()
+
+
 @pytest.fixture
 def page(browser):
     """Every test also shows that no page raises, and that none calls another host."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(WAIT_MILLISECONDS)
+    page = new_page(browser)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     yield page
     assert page.get_by_test_id("stException").count() == 0
+    assert page.get_by_text("Something went wrong in the app").count() == 0
     assert [url for url in requests if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))] == []
     page.close()
 

@@ -83,7 +83,7 @@ def test_without_the_backbone_the_message_says_how_to_supply_it(cub, home, tmp_p
         ("train detector", "needs photos"),
         ("evaluate nothing", "no run named 'nothing'"),
         ("cancel cub-aibe", "neither queued nor running"),
-        ("app --host 0.0.0.0", "not a loopback address"),
+        ("app --host nonsense", "not an address of this machine"),
         ("app --data nowhere", "nowhere"),
         ("runs --nonsense", "--nonsense"),
     ],

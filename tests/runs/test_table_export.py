@@ -17,6 +17,13 @@ def test_a_csv_holds_no_formula_and_keeps_numbers_as_numbers():
     ]
 
 
+def test_a_formula_after_a_semicolon_is_text_too():
+    assert to_csv(pd.DataFrame({"Class": ["Gull;=1+1", "Tern; red-billed"]})).splitlines()[1:] == [
+        "Gull;'=1+1",
+        "Tern; red-billed",
+    ]
+
+
 def test_latex_escapes_headings_and_names():
     table = pd.DataFrame({"my_run": ["[a] \\b{c}\n& 5% #$", "*~^<>|"], "Photos": [3, 12]})
     assert to_latex(table).splitlines()[1:] == [

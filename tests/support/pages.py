@@ -1,5 +1,8 @@
 """Use the app's widgets as a person does."""
 
+import csv
+import io
+
 from playwright.sync_api import expect
 
 
@@ -34,3 +37,31 @@ def downloaded(page, table, kind):
     with page.expect_download() as download:
         page.locator(f".st-key-downloads-{table}").get_by_role("button", name=kind).click()
     return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def rows_of(page, table):
+    return list(csv.DictReader(io.StringIO(downloaded(page, table, "CSV"))))
+
+
+def downloaded_figure(page, key, kind):
+    figure = chart(page, key)
+    expect(figure.locator(".main-svg").first).to_be_visible()
+    figure.hover()
+    with page.expect_download() as download:
+        figure.get_by_role("button", name=f"Download as {kind}").click()
+    return download.value
+
+
+def open_page(page, title):
+    """Through the navigation, which keeps the viewer's uploads."""
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+
+
+def too_wide(page):
+    """The text of whatever runs off the side of the window or has to be scrolled sideways."""
+    return page.get_by_test_id("stMain").evaluate(
+        """main => [main, ...main.querySelectorAll(".stElementContainer, .stTable > div, .stMetric p, button p")]
+            .filter(box => box.getBoundingClientRect().right > innerWidth + 1 || box.scrollWidth > box.clientWidth + 2)
+            .filter(box => box.clientWidth && box.checkVisibility())
+            .map(box => box.innerText.slice(0, 60))"""
+    )

@@ -9,11 +9,13 @@ from zslengine.data.parts import ALL_PARTS
 PART_COLOURS = dict(
     zip(ALL_PARTS, ("#D55E00", "#0072B2", "#F0E442", "#E69F00", "#CC79A7", "#009E73", "#56B4E9"), strict=True)
 )
-INK = "#1F2933"
-ACCENT = "#0B6E75"
-GREY = "#9AA5B1"
-SHADES = [[0, "#F5F8F8"], [0.35, "#7CC0C0"], [1, ACCENT]]
-RUN_COLOURS = (ACCENT, "#D55E00", "#7B52AB", "#E69F00", "#56B4E9", "#CC79A7", "#6B8E23", INK)
+INK = "#1F2933"  # only on a light fill of the figure's own, such as a label's
+
+# The server is not told when a viewer switches theme, so these are middle tones that show on light and dark alike.
+ACCENT = "#0E8F9A"
+GREY = "#848F9B"
+SHADES = [[0, "rgba(14,143,154,0.05)"], [0.35, "rgba(14,143,154,0.5)"], [1, "rgba(14,143,154,1)"]]
+RUN_COLOURS = (ACCENT, "#D55E00", "#9068CC", "#B8860B", "#3F7FE0", "#CC6699", "#6B8E23", GREY)
 
 
 def plain(text: str) -> str:

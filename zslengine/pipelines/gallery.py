@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from zslengine.core.errors import UserError
-from zslengine.core.metrics import keypoint_hits
+from zslengine.core.metrics import box_overlaps, keypoint_hits
 from zslengine.data.dataset import Dataset, species_name
-from zslengine.data.parts import ANATOMIES, to_pixels, to_relative
+from zslengine.data.parts import ANATOMIES, is_present, to_pixels, to_relative
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_split
 
@@ -19,14 +19,27 @@ class Comparison:
     """One test photo. Keypoints and part boxes are in the pixels of the file."""
 
     file: Path
+    path: str  # as in the split
     photographer: str
     species: str
     seen: bool
     bird: np.ndarray
     detected: tuple[np.ndarray, np.ndarray]
     annotated: tuple[np.ndarray, np.ndarray]
-    hits: int
-    visible: int
+    is_visible: np.ndarray  # (keypoints,) flags, as is the next
+    is_hit: np.ndarray
+    errors: np.ndarray  # (keypoints,) distance from the annotation over the bird's longer side; 0 if not visible
+    shown: np.ndarray  # (parts,) flags: annotated as visible
+    reported: np.ndarray  # (parts,) flags: the detector gave a box
+    overlaps: np.ndarray  # (parts,) IoU of the two boxes; 0 without both
+
+    @property
+    def hits(self) -> int:
+        return int(self.is_hit.sum())
+
+    @property
+    def visible(self) -> int:
+        return int(self.is_visible.sum())
 
 
 def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
@@ -43,17 +56,26 @@ def compare(detector: Run, dataset: Dataset) -> list[Comparison]:
     annotated_parts = to_pixels(ANATOMIES[split.dataset].part_boxes(to_relative(annotated, birds), birds), birds)
     visible = annotated[..., 2] > 0
     hits = keypoint_hits(keypoints, annotated, birds) & visible
+    longer_sides = (birds[:, 2:] - birds[:, :2]).max(axis=1, keepdims=True)
+    errors = visible * np.linalg.norm(keypoints[..., :2] - annotated[..., :2], axis=-1) / longer_sides
+    shown, reported = is_present(annotated_parts), is_present(parts)
+    overlaps = shown * reported * box_overlaps(parts, annotated_parts)
     return [
         Comparison(
             file=dataset.file(row),
+            path=dataset.paths[row],
             photographer=dataset.photographers[row] if dataset.photographers else "",
             species=species_name(split.classes[label]),
             seen=not split.unseen[label],
             bird=birds[at],
             detected=(keypoints[at], parts[at]),
             annotated=(annotated[at], annotated_parts[at]),
-            hits=int(hits[at].sum()),
-            visible=int(visible[at].sum()),
+            is_visible=visible[at],
+            is_hit=hits[at],
+            errors=errors[at],
+            shown=shown[at],
+            reported=reported[at],
+            overlaps=overlaps[at],
         )
         for at, (row, label) in enumerate(zip(rows, split.labels[tested], strict=True))
     ]

@@ -52,8 +52,11 @@ def to_latex(table: pd.DataFrame) -> str:
 
 
 def _without_formula(text: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first."""
-    return f"'{text}" if re.match(r"\s*[=+\-@]", text) else text
+    """A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
+
+    In some locales it also starts a cell at a semicolon or a tab.
+    """
+    return re.sub(r"(^|[;\t])(?=[\s\"]*[=+\-@])", r"\1'", text)
 
 
 def _latex_text(text: str) -> str:
