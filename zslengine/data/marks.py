@@ -109,3 +109,21 @@ def mark_support(attributes: np.ndarray) -> np.ndarray:
     return attributes[
         :, [trait.first_attribute + trait.in_table.index(value) for trait in TRAITS for value in trait.values]
     ]
+
+
+def agreeing(support: np.ndarray) -> np.ndarray:
+    """Flags in the shape of `support`: the marks with at least half the support of their trait's leading one."""
+    by_trait = [support[:, trait.columns] for trait in TRAITS]
+    return np.hstack([(own >= own.max(axis=1, keepdims=True) / 2) & (own > 0) for own in by_trait])
+
+
+def named_marks(chances: np.ndarray) -> np.ndarray:
+    """(photos, traits): the column of each trait's likeliest mark, or -1 where the trait is out of sight."""
+    named = np.stack([trait.columns.start + chances[:, trait.columns].argmax(axis=1) for trait in TRAITS], axis=1)
+    return np.where(np.take_along_axis(chances, named, axis=1) > 0, named, -1)
+
+
+def colour_trait(part: str) -> int:
+    """The place in TRAITS of a part's colour. The crown stands for the head."""
+    feature = "crown" if part == "head" else part
+    return [(trait.feature, trait.kind) for trait in TRAITS].index((feature, "colour"))

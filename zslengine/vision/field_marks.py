@@ -1,0 +1,116 @@
+"""Name each visible part's colour, pattern and shape, with a confidence and the region that supports it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torch.nn.functional import gelu
+
+from zslengine.core.files import Arrays
+from zslengine.data.marks import COLOURS, MARKS, TRAITS
+from zslengine.vision.colours import palette
+from zslengine.vision.mark_evidence import COLOUR_SITES, SITES, Evidence, gather_evidence
+from zslengine.vision.part_detector import Detections
+
+COLOUR_MARKS = COLOUR_SITES * len(COLOURS)  # the colours come first in MARKS
+SITE_OF_TRAIT = [SITES.index(trait.feature) for trait in TRAITS]
+SITE_OF_MARK = [SITES.index(mark.feature) for mark in MARKS]
+# The most that the backbone, which knows the species, may add to the log-odds of a colour that the pixels give.
+MOST_ADDED = 2.5
+BATCH = 512
+
+
+class Marks(NamedTuple):
+    chances: np.ndarray  # (photos, marks) of agreeing with the class table; all zero for a trait out of sight
+    regions: np.ndarray  # (photos, traits, 4) relative to the crop
+
+
+class Logits(NamedTuple):
+    from_pixels: Tensor  # (photos, colour marks)
+    from_all: Tensor  # (photos, marks)
+
+    def combined(self) -> Tensor:
+        colours = torch.minimum(self.from_all[:, :COLOUR_MARKS], self.from_pixels + MOST_ADDED)
+        return torch.cat([colours, self.from_all[:, COLOUR_MARKS:]], dim=1)
+
+
+class SiteLayer(nn.Linear):
+    """Weights that all sites share, with a bias for each."""
+
+    def __init__(self, inputs: int, outputs: int, sites: int) -> None:
+        super().__init__(inputs, outputs, bias=False)
+        self.site_bias = nn.Parameter(torch.zeros(sites, outputs))
+
+    def forward(self, sites: Tensor) -> Tensor:
+        return super().forward(sites) + self.site_bias
+
+
+class MarkReader(nn.Module):
+    centre: Tensor
+    spread: Tensor
+    calibration: Tensor
+
+    def __init__(self, backbone_width: int, width: int, dropout: float = 0) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(len(SITES) + 1, backbone_width))
+        self.register_buffer("spread", torch.ones(len(SITES) + 1, 1))
+        self.register_buffer("calibration", torch.tensor([[1.0], [0.0]]).repeat(1, len(MARKS)))  # slopes and offsets
+        self.dropout = nn.Dropout(dropout)
+        self.site = SiteLayer(backbone_width, width, len(SITES))
+        self.context = nn.Linear(2 * backbone_width, width)
+        self.forms = nn.Linear(width, len(MARKS) - COLOUR_MARKS)
+        self.pixels = SiteLayer(4 * len(palette()), width, COLOUR_SITES)
+        self.pixel_colours = SiteLayer(width, len(COLOURS), COLOUR_SITES)
+        self.joined = SiteLayer(2 * width, width, COLOUR_SITES)
+        self.colours = SiteLayer(width, len(COLOURS), COLOUR_SITES)
+
+    def standardise_for(self, evidence: Evidence) -> None:
+        features = _with_whole(evidence)
+        self.centre.copy_(features.mean(dim=0))
+        self.spread.copy_(features.var(dim=0).mean(dim=1, keepdim=True).sqrt().clamp(min=1e-3))
+
+    def forward(self, evidence: Evidence) -> Logits:
+        sites, whole = ((_with_whole(evidence) - self.centre) / self.spread).split(len(SITES), dim=1)
+        shares = evidence.visible / evidence.visible.sum(dim=1, keepdim=True).clamp(min=1)
+        bird = torch.cat([whole, shares[:, None] @ sites], dim=2)
+        form = self.dropout(gelu(self.site(sites) + self.context(self.dropout(bird))))
+        forms = (form[:, SITE_OF_MARK[COLOUR_MARKS:]] * self.forms.weight).sum(dim=2) + self.forms.bias
+
+        colours = evidence.colours.float()
+        lighting = shares[:, None, :COLOUR_SITES] @ colours[:, :, 1]  # the whole bird's colours
+        pixels = gelu(self.pixels(torch.cat([colours.flatten(2), lighting.expand_as(colours[:, :, 1])], dim=2).sqrt()))
+        from_pixels = self.pixel_colours(pixels)
+        added = self.colours(gelu(self.joined(torch.cat([pixels, form[:, :COLOUR_SITES]], dim=2))))
+        return Logits(from_pixels.flatten(1), torch.cat([(from_pixels + added).flatten(1), forms], dim=1))
+
+    @torch.no_grad()
+    def logits(self, evidence: Evidence) -> Tensor:
+        """(photos, marks), before calibration."""
+        batches = (evidence.take(slice(start, start + BATCH)) for start in range(0, len(evidence.whole), BATCH))
+        return torch.cat([self(batch).combined() for batch in batches])
+
+    def chances(self, evidence: Evidence) -> np.ndarray:
+        slopes, offsets = self.calibration
+        return ((slopes * self.logits(evidence) + offsets).sigmoid() * evidence.visible[:, SITE_OF_MARK]).cpu().numpy()
+
+    def read(self, images: Sequence[Image.Image], whole: Tensor, patches: Tensor, detections: Detections) -> Marks:
+        """`images` are the birds' crops, and `whole` and `patches` the backbone's features of them."""
+        evidence = gather_evidence(images, whole, patches.to(self.centre.device), detections)
+        return Marks(self.chances(evidence), evidence.regions[:, SITE_OF_TRAIT].cpu().numpy())
+
+    def arrays(self) -> Arrays:
+        return {name: value.half().cpu().numpy() for name, value in self.state_dict().items()}
+
+    @classmethod
+    def restore(cls, arrays: Arrays, device: torch.device) -> "MarkReader":
+        width, backbone_width = arrays["site.weight"].shape
+        reader = cls(backbone_width, width)
+        reader.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
+        return reader.to(device).eval()
+
+
+def _with_whole(evidence: Evidence) -> Tensor:
+    return torch.cat([evidence.features, evidence.whole[:, None]], dim=1).float()
