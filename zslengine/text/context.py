@@ -6,7 +6,7 @@ from zslengine.data.phrases import Plumage
 from zslengine.text import lexicon
 from zslengine.text.tagging import Word
 
-_OWN_SPECIES = {"it", "its", "this", "they", "their", "these"}
+_OWN_SPECIES = {"it", "its", "this", "they", "their", "these", ";"}
 
 
 def plumages(words: Sequence[Word], carried: Plumage) -> list[Plumage]:
@@ -23,7 +23,8 @@ def plumages(words: Sequence[Word], carried: Plumage) -> list[Plumage]:
                 compared_at = at - 2  # in "duller than the adult male", neither word is the subject
             else:
                 adjoining = at - named_at == 1 or (at - named_at <= 3 and words[named_at + 1].tag in "&,o")
-                current = _together(current, named) if adjoining else _after(current, word)
+                both_sexes = adjoining and {lexicon.PLUMAGES[words[named_at].text], named} == {"male", "female"}
+                current = "" if both_sexes else _together(current, named) if adjoining else _after(current, word)
                 named_at = at
         found.append(current)
     return found
@@ -48,9 +49,14 @@ def _after(current: Plumage, word: Word) -> Plumage:
 
 
 def _together(first: Plumage, second: Plumage) -> Plumage:
-    if {first, second} == {"male", "female"}:
-        return ""
     return second if first in ("", "male") and second else first
+
+
+def is_about_eggs(words: Sequence[Word]) -> bool:
+    """Or about the nest. The next sentence's "they" or "it" is then not the bird."""
+    return any(word.text in ("egg", "eggs", "clutch") for word in words) or any(
+        word.text in ("nest", "nests") for word in words[:2]
+    )
 
 
 def about_others(words: Sequence[Word]) -> list[bool]:
@@ -59,12 +65,12 @@ def about_others(words: Sequence[Word]) -> list[bool]:
     for at, word in enumerate(words):
         after_name = any(each.tag == "b" for each in words[max(at - 2, 0) : at])
         comparing |= word.text in lexicon.COMPARING
-        contrasting |= word.text in ("whereas", "while", "similar", "related")
+        contrasting |= word.text in ("whereas", "while", "similar", "related", "confused")
+        aside = comparing and word.text in ("which", "whose")
+        new_subject = contrasting and word.text in ("has", "have", "is", "are")
         if word.text in _OWN_SPECIES:
             other = contrasting = False
-        elif word.text == "latter" or (after_name and comparing and word.text in ("which", "whose")):
-            other = True
-        elif contrasting and word.text in ("has", "have", "is", "are") and words[at - 1].tag == "b":
+        elif word.text == "latter" or (after_name and (aside or new_subject)):
             other = True
         found.append(other)
     return found

@@ -50,7 +50,7 @@ PATTERNS = _each({
 SHAPES = {
     "bill": _each({
         "cone": "cone conical stubby thick stout triangular",
-        "curved": "curved decurved downcurved curving down_curved upturned sickle",
+        "curved": "curved decurved downcurved curves curving down_curved upturned sickle",
         "dagger": "dagger daggerlike spear chisel long",
         "hooked": "hooked hook",
         "needle": "needle needlelike",
@@ -91,24 +91,25 @@ PLACES = _each({
     Place(("back",), "detail"): "rump rumps scapulars",
     Place(("breast",)): "breast breasts chest chests",
     Place(("breast",), "detail"): "necklace breastband",
-    Place(("belly",)): "belly bellies abdomen stomach tummy underbelly",
+    Place(("belly",)): "belly bellies abdomen stomach tummy underbelly underbellies",
     Place(("belly",), "detail"): "flank flanks sides vent undertail under_tail",
     Place(("leg",)): "leg legs feet foot toes tarsi",
     Place(("wing",)): "wing wings upperwing upperwings",
     Place(("wing",), "detail"): "wingtip wingtips primaries secondaries tertials coverts shoulder shoulders epaulet"
-                                " epaulets epaulettes speculum flight_feathers underwing underwings",
+                                " epaulets epaulettes speculum flight_feathers underwing underwings wing_coverts",
     Place(("wing",), "detail", "striped"): "wingbar wingbars wing_bar wing_bars",
     Place(("tail",)): "tail tails rectrices",
-    Place(("tail",), "detail"): "outer_tail outer_rectrices tail_coverts uppertail",
+    Place(("tail",), "detail"): "outer_tail outer_rectrices outer_feathers tail_coverts uppertail",
     Place(_ABOVE, "region"): "upperparts upperpart upper_parts upperside upper_body",
-    Place(_BELOW, "region"): "underparts underpart under_parts underside undersides lower_parts underbody front",
+    Place(_BELOW, "region"): "underparts underpart under_parts under_part underside undersides lower_parts"
+                             " underbody front",
 })  # fmt: skip
 SIDES = _each({Place(_ABOVE, "region"): "above on_top dorsally", Place(_BELOW, "region"): "below beneath underneath"})
 # The second half of "red-breasted", and the noun that it stands for.
 _NOUN_OF = _each({
     "crown": "crowned", "cap": "capped", "crest": "crested", "bill": "billed beaked", "eye": "eyed",
-    "throat": "throated", "chin": "chinned", "nape": "naped", "neck": "necked", "face": "faced", "head": "headed hooded",
-    "mask": "masked", "back": "backed", "rump": "rumped", "breast": "breasted chested", "belly": "bellied",
+    "throat": "throated", "chin": "chinned", "nape": "naped", "neck": "necked", "face": "faced", "rump": "rumped",
+    "head": "headed hooded", "mask": "masked", "back": "backed", "breast": "breasted chested", "belly": "bellied",
     "leg": "legged footed", "wing": "winged", "shoulder": "shouldered", "tail": "tailed", "brow": "browed",
 })  # fmt: skip
 HAVING = {word: PLACES[noun] for word, noun in _NOUN_OF.items()}
@@ -117,7 +118,7 @@ DETAILS = _each({
     "striped": "streaks streaking streakings stripes striping bars barring striations",
     "spotted": "spots spotting speckles speckling dots flecks mottling",
     "": "streak stripe bar spot dot line lines band bands patch patches tip tips edge edges edging edgings fringes"
-        " border borders markings marks wash tinge tint sheen gloss iridescence base ring corners flash flashes panel",
+        " border borders markings marks wash tinge tint hue sheen gloss iridescence base ring corners flash panel",
 })  # fmt: skip
 # A line that lies in this way to the eye has a name of its own.
 BY_THE_EYE = _each({
@@ -135,16 +136,18 @@ PLUMAGES = _each(_PLUMAGES)
 SEASONS = frozenset({"breeding", "summer", "spring", "winter", "autumn", "fall"})
 
 _GRAMMAR = {
-    "modifier": "bright brighter brightly brilliant vivid vibrant deep deeply rich dark darker pale paler light lighter"
-                " lightly dull duller drab glossy shiny iridescent metallic warm pure bold boldly faint faintly heavy"
+    "modifier": "bright brighter brightly brilliant vivid vibrant deep deeply rich dark darker pale paler light"
+                " lighter lightly dull duller drab glossy shiny iridescent metallic warm pure bold faint heavy"
                 " heavily finely thinly strongly slightly somewhat very fairly quite rather relatively mostly mainly"
                 " largely entirely completely almost all overall predominantly primarily generally usually typically"
                 " normally often more less small smaller large larger big little tiny medium sized short shorter longer"
                 " longish straight sharp sharply strong massive huge stocky plump distinct distinctive distinctively"
-                " conspicuous prominent striking indistinct obvious broken complete shaggy two one single upper lower"
-                " outer inner central coloured colored shaped like off otherwise also slight extensive contrasting",
+                " conspicuous prominent striking indistinct obvious broken complete shaggy two one single"
+                " coloured colored shaped like off otherwise also slight extensive contrasting mid washed_with"
+                " tinged_with suffused_with",
     "bird": "bird birds songbird seabird passerine species plumage plumages body bodies feathering coloration"
             " colouration coloring colouring morph it they",
+    "position": "upper lower outer inner central entire whole",
     "verb": "is are being appear appears look looks become becomes turn turns remain remains be can may",
     "join": "and or to nor",
     "article": "a an the its their his her some any both",
@@ -152,31 +155,32 @@ _GRAMMAR = {
     "with": "with has have having had by show shows showing sports",
     "not": "no not lack lacks lacking lacked without never neither isn't aren't doesn't don't",
     "filler": "feather feathers color colour",
-    "foreign": "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers tree trees leaves"
-               " seeds list oak pine spruce cedar maple mangrove fox squirrel snake deer mouse mice beetle river island",
-    "name": "albatross ani auklet blackbird bluebird bunting cardinal catbird chat chickadee cormorant cowbird creeper"
-            " crossbill crow cuckoo dove duck eagle falcon finch flicker flycatcher frigatebird fulmar gnatcatcher"
-            " goldfinch goose grackle grebe grosbeak guillemot gull hawk heron hummingbird jaeger jay junco kestrel"
-            " kingbird kingfisher kinglet kite kittiwake lark longspur loon magpie martin meadowlark merganser"
-            " mockingbird nighthawk nightjar nuthatch oriole owl parrot pelican petrel pewee phoebe pigeon pipit plover"
-            " puffin raven redstart robin sandpiper sapsucker shearwater shrike skua sparrow starling swallow swift"
-            " tanager teal tern thrasher thrush tit titmouse towhee violetear vireo vulture wagtail warbler waterthrush"
-            " waxwing woodpecker wren yellowthroat scrub wood",
+    "foreign": "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers tree trees"
+               " leaves seeds list oak pine spruce cedar maple mangrove fox squirrel snake deer mouse mice beetle"
+               " river island",
+    "name": "albatross ani auklet blackbird bluebird bunting cardinal catbird chat chickadee cormorant cowbird"
+            " creeper crossbill crow cuckoo dove duck eagle falcon finch flicker flycatcher frigatebird fulmar"
+            " gnatcatcher goldfinch goose grackle grebe grosbeak guillemot gull hawk heron hummingbird jaeger jay"
+            " junco kestrel kingbird kingfisher kinglet kite kittiwake lark longspur loon magpie martin meadowlark"
+            " merganser mockingbird nighthawk nightjar nuthatch oriole owl parrot pelican petrel pewee phoebe pigeon"
+            " pipit plover puffin raven redstart robin sandpiper sapsucker scrub shearwater shrike skua sparrow"
+            " starling swallow swift tanager teal tern thrasher thrush tit titmouse towhee violetear vireo vulture"
+            " wagtail warbler waterthrush waxwing wood woodpecker wren yellowthroat",
 }  # fmt: skip
 GRAMMAR = _each(_GRAMMAR)
 GRAMMAR |= {name + ("es" if name.endswith(("s", "h")) else "s"): "name" for name in _GRAMMAR["name"].split()}
+NOT_ADVERBS = frozenset({"family", "subfamily", "july", "fly", "early", "only", "italy", "rarely", "occasionally"})
 COMPARING = frozenset(
     {"than", "unlike", "like", "similar", "resemble", "resembles", "resembling", "from", "confused", "compared", "as"}
 )
 
-# Words such as "long", "back" and "sides" describe a bird only in company, so alone they do not count.
-_AMBIGUOUS = _each({
-    True: "long flat fine thin thick round wide broad narrow fan fork hook cone needle spoon spear crossed square front"
-          " sides foot horn straw flesh fleshy ash lime rose gold salmon navy peach fawn solid uniform uniformly base"
-          " line lines marks spot ring band bands banded edge edges border borders bordered corners panel flash flashes"
-          " face faces faced headed backed eyed tip tips",
-})  # fmt: skip
+# Words such as "long" and "sides" describe a bird only in company, so alone they do not count.
+_AMBIGUOUS = (
+    "long flat fine thin thick round wide broad narrow fan fork hook cone needle spoon spear crossed square front sides"
+    " foot horn straw flesh fleshy ash lime rose gold salmon navy peach fawn solid uniform uniformly base line lines"
+    " marks spot ring band bands banded edge edges border borders bordered corners panel flash"
+)
 VISUAL_WORDS = frozenset(
     {*COLOURS, *PATTERNS, *PLACES, *HAVING, *DETAILS, "dark", "pale", "glossy", "iridescent"}.union(*SHAPES.values())
-    - set(_AMBIGUOUS)
+    - set(_AMBIGUOUS.split())
 )

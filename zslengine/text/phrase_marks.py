@@ -9,6 +9,7 @@ from zslengine.text.lexicon import Place
 from zslengine.text.tagging import Word
 
 _BARE_PARTS = {"bill", "eye", "leg"}
+_TINTS = ("ish", "y", "bronze", "golden", "slate")
 
 
 def marks_of(describing: Sequence[Word], place: Place, details: Sequence[Word] = ()) -> list[Mark]:
@@ -20,7 +21,9 @@ def marks_of(describing: Sequence[Word], place: Place, details: Sequence[Word] =
     if not details:
         patterns = [lexicon.PATTERNS[word.text] for word in describing if word.tag == "p"]
 
-    marks = [Mark(part_of(place.features[0]) if place.features else "head", "pattern", place.pattern)]
+    # A stripe on a cap is not the cap, while an "eyebrow stripe" is the eyebrow.
+    implied = "" if details and place.features else place.pattern
+    marks = [Mark(part_of(place.features[0]) if place.features else "head", "pattern", implied)]
     for feature in place.features:
         if feature not in _BARE_PARTS and (place.scope != "bird" or feature in ("back", "breast", "belly", "wing")):
             marks += [_pattern(feature, pattern) for pattern in patterns]
@@ -43,14 +46,18 @@ def _ground_colours(describing: Sequence[Word]) -> list[str]:
     colours, of_markings = [], False
     for word, following in pairwise([*describing, Word("", "u", 0, 0)]):
         if word.tag == "c" and not of_markings:
-            tint = following.tag == "c" and word.text.endswith(("ish", "y")) and word.text not in ("grey", "gray")
-            marking = following.tag == "p" and (following.hyphenated or not lexicon.PATTERNS[following.text])
+            tint = following.tag == "c" and word.text.endswith(_TINTS) and word.text not in ("grey", "gray")
+            marking = following.tag == "p" and (following.hyphenated or _is_trim(describing[-1]))
             # "Greyish brown" is brown, and a "white-tipped tail" is not white.
             if not tint and not marking:
                 colours.append(lexicon.COLOURS[word.text])
         # Nor is a back that is "brown streaked black" black.
-        of_markings |= word.tag == "p" and bool(colours) and following.tag == "c"
+        of_markings |= bool(colours) and ((word.tag == "p" and following.tag == "c") or word.text.endswith(" with"))
     return colours
+
+
+def _is_trim(word: Word) -> bool:
+    return word.text in lexicon.PATTERNS and not lexicon.PATTERNS[word.text]
 
 
 def _shapes(describing: Sequence[Word], feature: str) -> list[str]:

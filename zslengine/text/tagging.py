@@ -8,7 +8,7 @@ from zslengine.text import lexicon
 
 _GRAMMAR_TAGS = {
     "modifier": "m", "bird": "w", "verb": "v", "join": "&", "article": "t", "on": "o", "with": "h", "not": "!",
-    "filler": "f", "foreign": "x", "name": "b",
+    "filler": "f", "foreign": "x", "name": "b", "position": "m",
 }  # fmt: skip
 _TAG_OF = {
     **{word: "w" for word in lexicon.PLUMAGES if word not in lexicon.SEASONS},
@@ -48,8 +48,10 @@ def sentences(text: str) -> Iterator[list[Word]]:
 def _word(token: re.Match[str]) -> Word:
     text = token[0].lower().replace("\u2019", "'").replace("\u00ad", "")
     tag = ":" if text in HYPHENS else _TAG_OF.get(text, "u")
+    if tag == "u" and text.endswith("ly") and text not in lexicon.NOT_ADVERBS:
+        tag = "m"
     if text.endswith("'s"):
-        text, tag = ("is", "v") if text == "it's" else (text[:-2], "t")
+        text, tag = ("is", "v") if text == "it's" else (text[:-2], "b" if _TAG_OF.get(text[:-2]) == "b" else "t")
     before = token.string[max(token.start() - 1, 0) : token.start()]
     return Word(text, tag, *token.span(), hyphenated=bool(before) and before in HYPHENS)
 
@@ -63,6 +65,8 @@ def _join_terms(words: list[Word]) -> list[Word]:
                 if (term := " ".join(each.text for each in words[at : at + size])) in _TAG_OF:
                     word, length = word._replace(text=term, tag=_TAG_OF[term], end=words[at + size - 1].end), size
                     break
+        if word.tag == "n" and joined and lexicon.GRAMMAR.get(joined[-1].text) == "position":
+            word = word._replace(start=joined.pop().start)
         joined.append(word)
         at += length
     return joined

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from zslengine.analysis.verdicts import verdicts
+from zslengine.data.marks import COLUMN_OF, MARKS, TRAITS
+from zslengine.text.phrases import visual_phrases
+
+
+def photo(shown: str, chance: float = 0.9) -> np.ndarray:
+    """`shown` lists marks as "value feature". The traits that it leaves out are hidden."""
+    chances = np.zeros(len(MARKS))
+    marks = [mark for mark in MARKS if f"{mark.value} {mark.feature}" in shown.split(", ")]
+    assert len(marks) == len(shown.split(", "))
+    for trait in TRAITS:
+        chances[trait.columns] = 0.02 * any(mark in trait.marks for mark in marks)
+    chances[[COLUMN_OF[mark] for mark in marks]] = chance
+    return chances
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "expected"),
+    [
+        ("red breast", "red breast", {"breast": "supports"}),
+        ("red breast", "yellow breast", {"breast": "contradicts"}),
+        ("red breast", "red wing", {"breast": "hidden"}),
+        ("red breast", "orange breast", {"breast": "unclear"}),
+        ("chestnut back", "brown back", {"back": "unclear"}),
+        ("olive back", "green back", {"back": "unclear"}),
+        ("yellow underparts", "yellow breast, black belly", {"belly": "contradicts", "breast": "supports"}),
+        ("black-and-white wings", "black wing", {"wing": "supports"}),
+        ("white wing bars", "black wing, solid wing", {"wing": "unclear"}),
+        ("white wing bars", "black wing, striped wing", {"wing": "supports"}),
+        ("a red patch on the wing", "black wing", {"wing": "unclear"}),
+        ("black cap", "red crown, capped head", {"head": "contradicts"}),
+        ("black head", "black crown, yellow throat", {"head": "unclear"}),
+        ("a mask", "crested head", {"head": "unclear"}),
+        ("a mask", "plain head", {"head": "contradicts"}),
+        ("lacks a crest", "crested head", {"head": "contradicts"}),
+        ("lacks a crest", "plain head", {"head": "supports"}),
+        ("conical bill", "hooked bill", {"head": "contradicts"}),
+        ("hooked bill", "hooked seabird bill", {"head": "unclear"}),
+    ],
+)
+def test_a_photo_bears_out_a_phrase_or_not(text, shown, expected):
+    (phrase,) = visual_phrases(text)
+    assert verdicts(phrase, photo(shown)) == expected
+
+
+def test_a_doubtful_mark_contradicts_nothing():
+    (phrase,) = visual_phrases("red breast")
+    assert verdicts(phrase, photo("blue breast", chance=0.3)) == {"breast": "unclear"}
