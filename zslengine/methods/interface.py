@@ -17,7 +17,7 @@ class Task:
     labels: np.ndarray  # (training photos,) rows of `semantics`, all of them seen
     semantics: np.ndarray  # (classes, attributes or terms)
     unseen: np.ndarray  # (classes,) flags
-    unlabelled: np.ndarray | None  # (unseen photos, ...) for transductive methods
+    unlabelled: np.ndarray | None  # (test photos, ...) for transductive methods
 
 
 class Model(Protocol):

@@ -1,4 +1,4 @@
-"""Decide what describes a split's classes: attributes, or term weights."""
+"""Decide what describes a split's classes: attributes, term weights, or terms and phrases."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,11 +7,13 @@ import numpy as np
 
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
+from zslengine.data.class_texts import ClassTexts
 from zslengine.data.dataset import Dataset
 from zslengine.data.splits import Split
 from zslengine.data.term_weights import TermWeights
 from zslengine.runs.catalogue import built_in
 from zslengine.runs.tables import read_terms
+from zslengine.runs.texts import read_texts
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Descriptions:
     semantics: np.ndarray  # (classes, attributes or terms)
     text: TermWeights | None = None
     notes: list[str] = field(default_factory=list)
+    texts: ClassTexts | None = None
 
     @property
     def kind(self) -> str:
@@ -46,3 +49,23 @@ def describe_classes(wanted: str, articles: Path | None, dataset: Dataset | None
         text = read_terms(built_in("pzsc")).for_classes(split.classes)
         notes = ["No articles were given, so the classes are described by the built-in term weights."]
     return Descriptions(text.weights, text, notes)
+
+
+def describe_with_phrases(articles: Path | None, split: Split, control: str, seed: int) -> Descriptions:
+    from zslengine.text import controls
+    from zslengine.text.description_space import DescriptionSpace, class_texts  # scikit-learn, as above
+
+    notes = []
+    if articles:
+        read = read_articles(articles, split.classes)
+        if control == "no-names":
+            read, notes = controls.without_names(split.classes, read), ["A control: species' names are removed."]
+        elif control == "shuffled":
+            read, notes = controls.shuffled(read, seed), ["A control: each class has another's article."]
+        texts = class_texts(split.classes, read)
+    elif control != "none":
+        raise UserError(f"The control {control} changes the articles' text. Give their folder with --articles.")
+    else:
+        texts = read_texts(built_in("phrases")).for_classes(split.classes)
+        notes = ["No articles were given, so the classes are described by the built-in terms and phrases."]
+    return Descriptions(DescriptionSpace(texts).classes, texts.counts, notes, texts)

@@ -8,11 +8,12 @@ from zslengine.core.errors import UserError
 from zslengine.core.settings.base import DEFAULT_BACKBONE, DescribedSettings, Settings
 from zslengine.core.settings.choices import RECOGNISERS, candidates, paper_preset, settings_of
 from zslengine.core.settings.pzsc import PzscSettings
+from zslengine.core.settings.transport import AlignmentSettings, PhrasesSettings
 from zslengine.data.dataset import Dataset
 from zslengine.data.formats import read_dataset
 from zslengine.data.photo_folders import PHOTO_SUFFIXES
 from zslengine.data.splits import Role, Split, make_split
-from zslengine.pipelines.descriptions import Descriptions, describe_classes
+from zslengine.pipelines.descriptions import Descriptions, describe_classes, describe_with_phrases
 from zslengine.runs.catalogue import built_in, find_run
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
@@ -48,6 +49,9 @@ def make_plan(request: Request) -> Plan:
     name = source.manifest.dataset if source else cast(Dataset, dataset).name
     preset = paper_preset(method, name) if request.preset == "paper" else {}
     options = candidates(method, preset | request.settings)
+    if isinstance(options[0], AlignmentSettings) and options[0].features == "auto":
+        features = "both" if _has_parts(request, dataset, source) else "whole"
+        options = [option.model_copy(update={"features": features}) for option in options]
     wants_parts = options[0].uses_parts or method in ("detector", "locator")
 
     backbone = _backbone(request, dataset, source)
@@ -58,19 +62,21 @@ def make_plan(request: Request) -> Plan:
     if wants_parts:
         _check_parts(options[0], method, dataset, source, split)
     if method == "marks":
-        check_marks_data(_with_photos(dataset, method), split)
+        _check_marks_data(_with_photos(dataset, method), split)
     unseen_photos = len(split.rows(Role.TEST_UNSEEN))
     if options[0].transductive and unseen_photos < (needed := max(FEWEST_UNSEEN_PHOTOS, split.unseen.sum())):
         raise UserError(f"The data has {unseen_photos} unseen photos, and {method} needs {needed}. Add photos.")
 
     notes = [*(dataset.notes if dataset else []), *split.notes]
     descriptions = None
-    if method in RECOGNISERS:
+    if isinstance(options[0], PhrasesSettings):
+        descriptions = describe_with_phrases(request.articles, split, options[0].control, request.seed)
+    elif method in RECOGNISERS:
         wanted = options[0].semantics if isinstance(options[0], DescribedSettings) else "text"
         descriptions = describe_classes(wanted, request.articles, dataset, split)
-        notes += descriptions.notes
         if isinstance(options[0], DescribedSettings):
             options = [option.model_copy(update={"semantics": descriptions.kind}) for option in options]
+    notes += descriptions.notes if descriptions else []
     not_birds = _photos_in(request.not_birds) if method == "locator" else []
     return Plan(request, options, split, backbone, dataset, source, descriptions, not_birds, notes)
 
@@ -129,6 +135,12 @@ def _split_of(source: Run, request: Request, wants_parts: bool) -> Split:
     return split
 
 
+def _has_parts(request: Request, dataset: Dataset | None, source: Run | None) -> bool:
+    if source:
+        return source.manifest.method == "detector" and request.split in (None, source.manifest.split)
+    return bool(dataset and dataset.images and dataset.keypoints is not None)
+
+
 def _check_parts(settings: Settings, method: str, dataset: Dataset | None, source: Run | None, split: Split) -> None:
     if source and source.manifest.method != "detector":
         raise UserError(f"{source.name} is not a detector run, so it has no parts. Give a detector run.")
@@ -146,7 +158,7 @@ def _check_parts(settings: Settings, method: str, dataset: Dataset | None, sourc
         _with_photos(dataset, method).annotated_keypoints()
 
 
-def check_marks_data(photos: Dataset, split: Split) -> None:
+def _check_marks_data(photos: Dataset, split: Split) -> None:
     if photos.name != "CUB" or photos.attributes is None:
         raise UserError(f"Field marks are learned from CUB's attribute table, which {photos.folder} lacks. Restore it.")
     if photos.paths != split.paths:

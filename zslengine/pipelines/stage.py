@@ -38,6 +38,7 @@ class Stage:
     progress: Progress
     notes: list[str] = field(default_factory=list)
     validation: list[dict[str, Any]] = field(default_factory=list)
+    marks: Run | None = None  # the field-marks run that a text model reads
 
     @property
     def seed(self) -> int:
@@ -91,11 +92,17 @@ class Stage:
             content = photos + digest_arrays(dataset.boxes, dataset.keypoints)
         return digest_values(content, split.name, split.paths, digest_arrays(split.labels, split.roles))
 
-    def train_recogniser(self, fit: Fit, features: np.ndarray, validate_with: Fit | None = None) -> tuple[Any, Any]:
-        """Choose the settings and fit a model with them. `features` has a row for every photo of the split."""
+    def train_recogniser(
+        self, fit: Fit, features: np.ndarray, validate_with: Fit | None = None, pool: np.ndarray | None = None
+    ) -> tuple[Any, Any]:
+        """Choose the settings and fit a model with them. `features` has a row for every photo of the split.
+
+        A transductive method gets the rows in `pool` without their labels: by default, the unseen photos.
+        """
         split, descriptions = self.plan.split, cast(Descriptions, self.plan.descriptions)
         training = split.rows(Role.TRAIN)
-        unlabelled = features[split.rows(Role.TEST_UNSEEN)] if self.plan.candidates[0].transductive else None
+        pool = split.rows(Role.TEST_UNSEEN) if pool is None else pool
+        unlabelled = features[pool] if self.plan.candidates[0].transductive else None
         task = Task(features[training], split.labels[training], descriptions.semantics, split.unseen, unlabelled)
         settings = self._choose(validate_with or fit, task)
         return settings, fit(task, settings, seed=self.seed, device=self.device, progress=self.progress)
@@ -140,6 +147,7 @@ class Stage:
             data_fingerprint=self.data_fingerprint,
             photos=photos or self._photos_in_words(),
             built_on=source.manifest.content_hash if source else None,
+            marks_from=self.marks.manifest.content_hash if self.marks else None,
             content_hash=self.run.hash_content(),
             notes=[*plan.notes, *self.notes],
             validation=self.validation,

@@ -21,6 +21,7 @@ class Manifest(BaseModel):
     data_fingerprint: str
     photos: str  # what the images were, in words
     built_on: str | None  # the content hash of the detector or teacher run whose features this one used
+    marks_from: str | None = None  # and that of the field-marks run
     content_hash: str
     notes: list[str]
     validation: list[dict[str, Any]]  # each candidate's settings and validation figures

@@ -9,6 +9,7 @@ from zslengine.core.errors import UserError, some
 from zslengine.data.term_weights import TermWeights
 
 ARTICLES_PER_MENTION = 50
+TOKENS = {"stop_words": "english", "strip_accents": "unicode", "token_pattern": r"[^\W\d_]{3,}"}
 
 
 def term_weights(classes: Sequence[str], articles: Sequence[str]) -> TermWeights:
@@ -17,9 +18,7 @@ def term_weights(classes: Sequence[str], articles: Sequence[str]) -> TermWeights
     Rare terms are dropped: a sparse model would spend its links on them, and they seldom reach an unseen class.
     """
     fewest = max(2, len(articles) // ARTICLES_PER_MENTION)
-    vectoriser = TfidfVectorizer(
-        stop_words="english", strip_accents="unicode", token_pattern=r"[^\W\d_]{3,}", min_df=fewest, sublinear_tf=True
-    )
+    vectoriser = TfidfVectorizer(**TOKENS, min_df=fewest, sublinear_tf=True)
     try:
         weights = vectoriser.fit_transform(articles).toarray().astype(np.float32)
     except ValueError as error:

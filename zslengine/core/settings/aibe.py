@@ -16,9 +16,12 @@ class CentreSettings(DescribedSettings):
     learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's step size.")
     weight_decay: float = Field(1e-4, ge=0, le=1, description="Adam's L2 penalty.")
 
-    transductive = True
     searchable = frozenset({"warm_up", "steps", "width", "learning_rate", "weight_decay"})
     paper_backbone = AIBE_PAPER_BACKBONE
+
+    @property
+    def transductive(self) -> bool:
+        return True
 
     @classmethod
     def published(cls, dataset: str) -> dict[str, Any]:

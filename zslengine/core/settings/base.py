@@ -14,11 +14,15 @@ class Settings(BaseModel):
     title: ClassVar[str]
     # What a request may give beside the data. The methods that take articles recognise classes.
     inputs: ClassVar[frozenset[str]] = frozenset({"articles", "features"})
-    transductive: ClassVar[bool] = False  # whether `fit` is given the unseen photos, without labels
     # Settings that take several values, of which the split's validation classes choose one.
     searchable: ClassVar[frozenset[str]] = frozenset()
     default_search: ClassVar[dict[str, list[float]]] = {}
     paper_backbone: ClassVar[str | None] = None
+
+    @property
+    def transductive(self) -> bool:
+        """Whether `fit` is given test photos, without labels."""
+        return False
 
     @property
     def uses_parts(self) -> bool:

@@ -15,6 +15,7 @@ from zslengine.core.settings.detectors import DetectorSettings, LocatorSettings
 from zslengine.core.settings.marks import MarksSettings
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.core.settings.teacher import TeacherSettings
+from zslengine.core.settings.transport import PhrasesSettings, TransportSettings
 
 MAX_CANDIDATES = 100
 
@@ -25,6 +26,8 @@ METHODS: dict[str, type[Settings]] = {
     "detector": DetectorSettings,
     "locator": LocatorSettings,
     "marks": MarksSettings,
+    "transport": TransportSettings,
+    "phrases": PhrasesSettings,
     "eszsl": EszslSettings,
     "zslns": ZslnsSettings,
     "vsc": VscSettings,

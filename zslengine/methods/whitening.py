@@ -1,0 +1,41 @@
+"""Damp the directions in which photos of one class differ, such as pose and background."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# Beyond this many directions the spread is all but even, and a run need not store them.
+RANK = 256
+
+
+def class_means(features: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """Zero for a class with no photo."""
+    sums = np.zeros((classes, features.shape[1]), np.float32)
+    np.add.at(sums, labels, features)
+    return sums / np.bincount(labels, minlength=classes).clip(min=1)[:, None].astype(np.float32)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9)
+
+
+@dataclass(frozen=True)
+class Whitening:
+    mean: np.ndarray  # (width,)
+    axes: np.ndarray  # (width, rank) in half precision
+    damping: np.ndarray  # (rank,) the share taken off along each axis
+
+    @classmethod
+    def fit(cls, features: np.ndarray, labels: np.ndarray, shrinkage: float) -> "Whitening":
+        residuals = features - class_means(features, labels, labels.max() + 1)[labels]
+        variances, axes = np.linalg.eigh(residuals.T @ residuals)
+        spreads = np.sqrt(variances.clip(min=0) + shrinkage * variances.mean() + 1e-12)[-RANK:]
+        return cls(features.mean(axis=0), axes[:, -RANK:].astype(np.float16), 1 - spreads[0] / spreads)
+
+    def damp(self, vectors: np.ndarray) -> np.ndarray:
+        """The linear map alone. It is symmetric, so it also takes a class's weights back to the features' own axes."""
+        axes = self.axes.astype(np.float32)
+        return vectors - (vectors @ axes * self.damping) @ axes.T
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return unit(self.damp(features - self.mean))
