@@ -1,24 +1,35 @@
 """Whole photos to a locator run, measured together with the detector that it feeds."""
 
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import numpy as np
 
 from zslengine.core.errors import UserError
+from zslengine.core.files import Arrays
 from zslengine.core.metrics import FIGURES, box_overlaps, percent
 from zslengine.core.settings.detectors import LocatorSettings
-from zslengine.data.dataset import Dataset
 from zslengine.data.parts import to_pixels
 from zslengine.data.splits import Role
+from zslengine.pipelines.locator_scenes import SceneMaker, saved
 from zslengine.pipelines.stage import Stage
 from zslengine.pipelines.stored_models import part_detector
 from zslengine.pipelines.train_detector import keypoint_figures
 from zslengine.runs.run import Run
+from zslengine.vision.bird_finder import BirdFinder, finder_arrays
+from zslengine.vision.birdness import fit_birdness
+from zslengine.vision.box_head import SAME_BIRD_IOU, train_box_head
 from zslengine.vision.cache import View
-from zslengine.vision.locator import BIRD_FROM, Locator, train_locator
+from zslengine.vision.scenes import Scene
 
-# One training photo in this many is shown a second time as a tight crop, as users often upload them.
+# Some training photos are shown a second time as tight crops, as users often upload them.
 CROP_EVERY = 4
+# The most pictures of each kind that are added to the training photos, and to the test photos.
+CROPS, HEADS, DISTANT, PAIRS, BACKGROUNDS, BLANKS = 200, 120, 200, 160, 80, 24
+TEST_SCENES = 50
 
 
 def train_locator_run(stage: Stage) -> None:
@@ -33,48 +44,80 @@ def train_locator_run(stage: Stage) -> None:
         raise UserError(f"{dataset.folder} lacks training or unseen photos of {detector.name}. Give more photos.")
     order = np.random.default_rng(stage.seed).permutation(len(stage.plan.not_birds))
     held_out, not_birds = (
-        stage.features_of([View(stage.plan.not_birds[at]) for at in share])
-        for share in np.split(order, [len(order) // 5])
+        [View(stage.plan.not_birds[at]) for at in share] for share in np.split(order, [len(order) // 5])
     )
+    for view in held_out:  # a damaged photo should stop the run before the training, not after it
+        view.photo()
 
-    cropped = training[::CROP_EVERY]
-    views = [View(dataset.file(row)) for row in training] + [
-        View(dataset.file(row), dataset.bird_boxes()[row]) for row in cropped
-    ]
-    boxes = np.vstack(
-        [dataset.bird_boxes()[training] / _sizes(dataset, training), np.tile([0, 0, 1, 1], (len(cropped), 1))]
-    )
-    locator = train_locator(
-        stage.features_of(views),
-        boxes.clip(0, 1),
-        not_birds,
-        settings,
-        seed=stage.seed,
-        device=stage.device,
-        progress=stage.progress,
-    )
-    stage.run.write_arrays("weights", locator.arrays())
-    figures = _measure(stage, locator, detector, unseen)
-    figures["false_alarms"] = percent(locator.bird_score(locator.locate_all(held_out)) >= BIRD_FROM)
-    figures["test_photos_without_bird"] = len(held_out)
+    arrays = _train(stage, settings, training, not_birds)
+    stage.run.write_arrays("weights", arrays)
+    finder = BirdFinder(arrays, stage.backbone)
+    figures = _measure_photos(stage, finder, detector, unseen) | _measure_scenes(stage, finder, unseen)
+    alarms = [bool(finder.find(view.photo())) for view in _counted(stage, "Photos with no bird", held_out)]
+    figures |= {"false_alarms": percent(np.array(alarms)), "test_photos_without_bird": len(held_out)}
     stage.finish(settings, dict.fromkeys(FIGURES) | figures, photos=f"whole {dataset.name} photos")
 
 
-def _measure(stage: Stage, locator: Locator, detector: Run, rows: list[int]) -> dict[str, Any]:
-    """Locate, crop and detect, as for an upload. A bird that is not found misses all its keypoints."""
+def _train(stage: Stage, settings: LocatorSettings, rows: list[int], not_birds: list[View]) -> Arrays:
     dataset = stage.plan.data()
-    located = locator.locate_all(stage.features_of([View(dataset.file(row)) for row in rows]))
-    birds, is_found = located.boxes * _sizes(dataset, rows), locator.bird_score(located) >= BIRD_FROM
-    crops = stage.features_of([View(dataset.file(row), box) for row, box in zip(rows, birds, strict=True)])
-    head = part_detector(detector, stage.device)
-    found = [head.detect(crops.patches([at]), birds[[at]]).keypoints for at in range(len(rows))]
-    keypoints = to_pixels(np.vstack(found), birds)
-    keypoints[~is_found] = np.nan
-    annotated = dataset.bird_boxes()[rows]
-    figures = keypoint_figures(head.anatomy, keypoints, dataset.annotated_keypoints()[rows], annotated)
-    return figures | {"box_iou": float(box_overlaps(birds, annotated).mean()), "birds_found": percent(is_found)}
+    maker, annotated = SceneMaker(dataset, rows, stage.seed), dataset.bird_boxes()
+    whole = [View(dataset.file(row)) for row in rows]
+    crops = [View(dataset.file(row), annotated[row]) for row in rows[:: max(CROP_EVERY, -(-len(rows) // CROPS))]]
+    boxes = [(annotated[[row]] / _size(view)).clip(0, 1) for row, view in zip(rows, whole, strict=True)]
+    boxes += [np.array([[0.0, 0, 1, 1]])] * len(crops)
+    others = stage.features_of(not_birds)
+    with TemporaryDirectory() as folder:
+        made = chain(maker.heads(HEADS), maker.distant(DISTANT), maker.pairs(PAIRS))
+        views, made_boxes = saved(made, Path(folder, "birds"))
+        birds, boxes = stage.features_of(whole + crops + views), boxes + made_boxes
+        views, _ = saved(chain(maker.backgrounds(BACKGROUNDS), maker.blanks(BLANKS)), Path(folder, "empty"))
+        empty = stage.features_of(views)
+    head = train_box_head(birds, boxes, settings, seed=stage.seed, device=stage.device, progress=stage.progress)
+    guesses = [
+        View(view.file, head.propose(others.patches([row]))[0].box * _size(view)) for row, view in enumerate(not_birds)
+    ]
+    return finder_arrays(head, fit_birdness(birds, boxes, empty, [others, stage.features_of(guesses)]))
 
 
-def _sizes(dataset: Dataset, rows: list[int]) -> np.ndarray:
-    """(photos, 4): width, height, width, height."""
-    return np.tile([View(dataset.file(row)).photo().size for row in rows], 2)
+def _measure_photos(stage: Stage, finder: BirdFinder, detector: Run, rows: list[int]) -> dict[str, Any]:
+    """Find and detect, as for an upload. A bird that is not found misses all its keypoints."""
+    dataset, head = stage.plan.data(), part_detector(detector, stage.device)
+    annotated, truth = dataset.bird_boxes()[rows], dataset.annotated_keypoints()[rows]
+    boxes, keypoints, counts = np.zeros(annotated.shape), np.full(truth.shape, np.nan), np.zeros(len(rows))
+    for at, row in enumerate(_counted(stage, "Test photos", rows)):
+        photo = View(dataset.file(row)).photo()
+        if birds := finder.find(photo):
+            boxes[at], counts[at] = birds[0].box, len(birds)
+            crop = birds[0].features or stage.backbone([photo.cut(birds[0].box)])
+            keypoints[at] = to_pixels(head.detect(crop.patches, boxes[[at]]).keypoints, boxes[[at]])[0]
+    return keypoint_figures(head.anatomy, keypoints, truth, annotated) | {
+        "box_iou": float(box_overlaps(boxes, annotated).mean()),
+        "birds_found": percent(counts > 0),
+        "extra_birds": percent(counts > 1),
+    }
+
+
+def _measure_scenes(stage: Stage, finder: BirdFinder, rows: list[int]) -> dict[str, Any]:
+    maker, figures = SceneMaker(stage.plan.data(), rows, stage.seed), {}
+    kinds = {"heads_found": maker.heads, "distant_birds_found": maker.distant, "pairs_found": maker.pairs}
+    for name, make in _counted(stage, "Heads, distant birds and pairs", list(kinds.items())):
+        figures[name] = percent(np.array([_finds_all(finder, scene) for scene in make(TEST_SCENES)]))
+    return figures | {"test_scenes": min(len(rows), TEST_SCENES)}
+
+
+def _finds_all(finder: BirdFinder, scene: Scene) -> bool:
+    """Whether each bird has a box of its own."""
+    boxes = np.array([bird.box for bird in finder.find(scene.photo())]).reshape(-1, 1, 4)
+    return bool((box_overlaps(boxes, scene.boxes) > SAME_BIRD_IOU).any(axis=0).all())
+
+
+def _counted(stage: Stage, name: str, items: Sequence[Any]) -> Iterable[Any]:
+    for done, item in enumerate(items):
+        stage.progress.advance(name, done, len(items))
+        yield item
+    stage.progress.advance(name, len(items), len(items))
+
+
+def _size(view: View) -> np.ndarray:
+    """Width, height, width, height."""
+    return np.tile(view.photo().size, 2)
