@@ -7,54 +7,32 @@ import streamlit as st
 from widgets.charts import show_chart
 from widgets.runs import choose_run, show_protocol, show_text_accuracy
 from widgets.tables import long_table
+from widgets.term_article import kept_and_suppressed
+from widgets.term_cell import chosen_cell
+from widgets.term_heatmap import IN_ADDRESS, term_by_part
 from zslengine.analysis import connectivity
 from zslengine.analysis.connectivity import TOP_TERMS
 from zslengine.charts.parts import bars_by_part
-from zslengine.charts.terms import overlap_heatmap, term_heatmap
+from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
 from zslengine.runs.tables import read_terms
 
 CHART_HEIGHT = 240
+ONLY_HELP = (
+    "The strongest terms are mostly names of birds. *Visual terms* are the words for a part of the body, a colour, "
+    "a pattern or a shape."
+)
 
 
-def term_by_part(parts: list[str], text: TermWeights, strengths: np.ndarray) -> None:
-    controls, heatmap = st.columns([1, 3], gap="large")
+def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
+    """A row of the classes, and a word list."""
     names = [species_name(name) for name in text.classes]
-    species = controls.selectbox(
-        "Species", names, index=None, placeholder="All species", key="species", bind="query-params"
-    )
-    search = controls.text_input(
-        "Search terms", placeholder="bill, tail, yellow", key="search", bind="query-params", max_chars=200
-    ).strip()
-    kind = controls.pills("Only", list(connectivity.WORD_LISTS), key="only", bind="query-params")
-    count = controls.select_slider("Terms shown", [21, 42, 70, 140], key="count", bind="query-params")
-
-    in_scope = text.weights.any(axis=0)
-    explanation = "Strength is the norm of the weights that link a term to a part"
-    if species:
-        article = text.weights[names.index(species)]
-        strengths, in_scope = connectivity.for_article(strengths, article), article > 0
-        explanation += ", times the term's TF-IDF weight in this article"
-    linked = strengths.max(axis=0) > 0
-    allowed = in_scope & connectivity.matching_terms(text.terms, search) if search else linked
+    species = st.selectbox("Species", names, index=None, placeholder="All species", key="species", **IN_ADDRESS)
+    kind = st.pills("Only", list(connectivity.WORD_LISTS), key="only", help=ONLY_HELP, wrap=True, **IN_ADDRESS)
     if kind:
-        allowed = allowed & connectivity.listed_terms(text.terms, kind)
-    if not allowed.any():
-        heatmap.info(
-            "No term matches. Try part of a word, or all species. Stop words and words of one article are left out."
-            if search or kind
-            else "The model kept none of these terms. Train it with a lower `sparsity_weight`."
-        )
-        return
-    columns = connectivity.strongest_terms(strengths, allowed, count)
-    with heatmap:
-        figure = term_heatmap(parts, [text.terms[column] for column in columns], strengths[:, columns])
-        show_chart(figure, "heatmap", "The strength of each term's link to each part")
-    controls.caption(
-        f"{len(columns)} of {allowed.sum():,} terms, grouped by their strongest part. {explanation}. "
-        f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it dropped."
-    )
+        st.caption("From a fixed word list, not learnt.")
+    return names.index(species) if species else None, kind
 
 
 def parts_compared(accuracy: dict[str, float], text: TermWeights, strengths: np.ndarray) -> None:
@@ -93,18 +71,31 @@ with story:
     st.title("Which words attach to which parts", anchor=False)
     st.write(
         "The text model learns each species from its Wikipedia article, one body part at a time. "
-        "Nobody tells it which word belongs to which part."
+        "Nobody tells it which word, or *term*, belongs to which part."
     )
 with figures.container(horizontal=True, gap="medium", vertical_alignment="bottom", horizontal_alignment="right"):
     run = choose_run("pzsc")
     show_text_accuracy(run.metrics)
 
 terms, accuracy_alone = read_terms(run), run.metrics["zsl_by_part"]
+parts = list(accuracy_alone)
 links = connectivity.without_negligible(run.read_arrays("connectivity")["connectivity"])
-first, second = st.tabs(["Term by part", "Parts compared"], key="view", bind="query-params")
-with first:
-    term_by_part(list(accuracy_alone), terms, links)
-if second.open:
-    with second:
+_, by_article, compared = st.tabs(
+    ["Term by part", "Kept and suppressed", "Parts compared"], key="view", bind="query-params"
+)
+if compared.open:
+    with compared:
         parts_compared(accuracy_alone, terms, links)
+else:
+    # Two tabs share these controls, and a widget that moves from tab to tab no longer updates the address.
+    side, middle, right = st.columns([4, 8, 7], gap="medium")
+    controls = side.container(gap="xsmall")
+    with controls:
+        label, word_list = choose_terms(terms)
+    if by_article.open:
+        kept_and_suppressed(middle, right, parts, terms, links, label, word_list)
+    else:
+        term_by_part(controls, middle, parts, terms, links, label, word_list)
+        with right:
+            chosen_cell(run, parts, terms, links, label)
 show_protocol(run)

@@ -4,18 +4,21 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.cluster import hierarchy
+
+from zslengine.text import lexicon
 
 # The solver shrinks a dropped link towards zero without reaching it.
 NEGLIGIBLE_SHARE = 1e-3
 TOP_TERMS = 30
 # The strongest terms are mostly names of birds, so these pick out the visual ones.
 WORD_LISTS = {
-    "Body words": "back backed beak bellied belly bill billed breast breasted cap capped cheek cheeks chest chin crest "
-    "crested crown crowned eye eyed eyes face feet flanks footed forehead head headed hood hooded leg legged legs mask "
-    "nape neck necked rump tail tailed throat throated toed toes underparts upperparts wing winged wings",
-    "Colours": "black blue brown buff chestnut cinnamon golden gray green grey olive orange pink purple red rose "
-    "rufous rusty scarlet white yellow",
+    "Visual terms": lexicon.VISUAL_WORDS,
+    "Body words": lexicon.VISUAL_WORDS & {*lexicon.PLACES, *lexicon.HAVING},
+    "Colours": lexicon.VISUAL_WORDS & {*lexicon.COLOURS},
 }
+# The axis of a (parts, terms) table along which the strongest link becomes 1.
+SCALES = {"Per term": 0, "Per part": 1}
 
 
 def without_negligible(connectivity: np.ndarray) -> np.ndarray:
@@ -34,7 +37,7 @@ def matching_terms(terms: Sequence[str], search: str) -> np.ndarray:
 
 
 def listed_terms(terms: Sequence[str], word_list: str) -> np.ndarray:
-    return np.isin(terms, WORD_LISTS[word_list].split())
+    return np.array([term in WORD_LISTS[word_list] for term in terms])
 
 
 def strongest_terms(connectivity: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
@@ -49,6 +52,22 @@ def strongest_terms(connectivity: np.ndarray, allowed: np.ndarray, count: int) -
         turn[own[np.argsort(-strength[own])]] = np.arange(len(own))
     chosen = np.lexsort((-strength, turn, strength == 0))[:count]
     return columns[chosen[np.lexsort((-strength[chosen], part[chosen], strength[chosen] == 0))]]
+
+
+def clustered(connectivity: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The columns in an order that puts terms with like links together, however strong. Dropped terms come last."""
+    is_linked = connectivity[:, columns].any(axis=0)
+    linked = columns[is_linked]
+    if len(linked) > 2:
+        tree = hierarchy.linkage(connectivity[:, linked].T, "average", "cosine", optimal_ordering=True)
+        linked = linked[hierarchy.leaves_list(tree)]
+    return np.concatenate([linked, columns[~is_linked]])
+
+
+def scaled(connectivity: np.ndarray, scale: str) -> np.ndarray:
+    """Each link as a share of its term's strongest, or of its part's."""
+    strongest = connectivity.max(axis=SCALES[scale], keepdims=True)
+    return connectivity / np.where(strongest > 0, strongest, 1)
 
 
 def top_terms(connectivity: np.ndarray, count: int = TOP_TERMS) -> list[np.ndarray]:

@@ -5,32 +5,62 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from zslengine.charts.style import SHADES, plain
+from zslengine.charts.style import RUN_COLOURS, SHADES, plain
 
 ROW_HEIGHT = 20
 
 
-def term_heatmap(parts: Sequence[str], terms: Sequence[str], strengths: np.ndarray) -> go.Figure:
-    """`strengths` is (parts, terms)."""
+def term_heatmap(
+    parts: Sequence[str],
+    terms: Sequence[str],
+    strengths: np.ndarray,
+    *,
+    shades: np.ndarray | None = None,
+    chosen: tuple[str | None, str | None] = (None, None),
+) -> go.Figure:
+    """`strengths` is (parts, terms), as is `shades`, which colours the cells in their place.
+
+    `chosen` is the term and part to outline. A click reports the point numbered term * parts + part.
+    """
+    labels = [plain(term) for term in terms]
+    title, shades = ("strength", strengths) if shades is None else ("share", shades)
     cells = go.Heatmap(
-        z=strengths.T,
+        z=shades.T,
         x=list(parts),
-        y=[plain(term) for term in terms],
+        y=labels,
         zmin=0,
-        zmax=float(strengths.max()) or 1,
+        zmax=float(shades.max()) or 1,
         colorscale=SHADES,
         xgap=2,
         ygap=2,
-        colorbar={"title": "strength", "lenmode": "pixels", "len": 160, "y": 1, "yanchor": "top", "thickness": 12},
-        hovertemplate="%{y} and %{x}: %{z:.3g}<extra></extra>",
+        colorbar={"title": title, "lenmode": "pixels", "len": 160, "y": 1, "yanchor": "top", "thickness": 12},
+        hoverinfo="skip",
+    )
+    # A heatmap's cells cannot be selected, so an invisible point in each takes the clicks.
+    targets = go.Scatter(
+        x=list(parts) * len(terms),
+        y=[label for label in labels for _ in parts],
+        customdata=strengths.T.ravel().tolist(),
+        mode="markers",
+        marker={"color": "rgba(0,0,0,0)", "size": 4},
+        showlegend=False,
+        hovertemplate="%{y} and %{x}: strength %{customdata:.3g}<extra></extra>",
     )
     height = 50 + ROW_HEIGHT * len(terms)
-    return go.Figure(cells).update_layout(
+    axis = {"type": "category", "dtick": 1, "fixedrange": True, "showgrid": False}
+    figure = go.Figure([cells, targets]).update_layout(
         height=max(height, 220),
         margin={"l": 0, "r": 0, "t": 30, "b": max(220 - height, 0)},
-        xaxis={"side": "top", "fixedrange": True},
-        yaxis={"autorange": "reversed", "type": "category", "dtick": 1, "fixedrange": True, "showgrid": False},
+        xaxis=axis | {"side": "top", "range": [-0.5, len(parts) - 0.5], "tickangle": 0},
+        yaxis=axis | {"range": [len(terms) - 0.5, -0.5]},
+        hovermode="closest",
+        hoverdistance=200,
     )
+    if chosen[0] in terms and chosen[1] in parts:
+        y, x = terms.index(chosen[0]), parts.index(chosen[1])
+        outline = {"color": RUN_COLOURS[1], "width": 2}
+        figure.add_shape(type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line=outline)
+    return figure
 
 
 def overlap_heatmap(parts: Sequence[str], overlap: np.ndarray) -> go.Figure:

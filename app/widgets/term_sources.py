@@ -1,0 +1,75 @@
+"""The articles and photos behind the Terms page, or a note on how to get them. No note names a folder."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from widgets.access import is_visitor
+from widgets.folders import GET_DATA, dataset_in, link_to_downloads
+from zslengine.core.errors import UserError
+from zslengine.data.articles import read_articles
+from zslengine.pipelines.term_crops import TermResponses, uses_stored_features
+from zslengine.runs.catalogue import detector_of
+from zslengine.runs.run import Run
+from zslengine.runs.sources import remembered_source
+
+
+@st.cache_resource(max_entries=2, ttl="1m", show_spinner="Reading the articles")
+def _articles(folder: Path, classes: list[str]) -> list[str]:
+    return read_articles(folder, classes)
+
+
+@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the part features")
+def _responses(content_hash: str, folder: Path, _run: Run) -> TermResponses:
+    return TermResponses(_run, dataset_in(folder))
+
+
+def articles_or_note(classes: list[str], purpose: str) -> list[str] | None:
+    lack = "They are not shipped with the app"
+    if folder := remembered_source("articles"):
+        try:
+            return _articles(folder, classes)
+        except (UserError, OSError):
+            lack = "The chosen folder does not have one for each of this run's species"
+    st.info(f"{purpose} needs the articles. {lack}. {_remedy()}", icon=":material/article:")
+    if not is_visitor():
+        st.page_link(
+            "views/train.py", label="Get articles", icon=":material/download:", query_params={"view": GET_DATA}
+        )
+    return None
+
+
+def responses_or_note(run: Run) -> TermResponses | None:
+    if reason := _why_no_features(run):
+        st.info(reason, icon=":material/hide_image:")
+        return None
+    lack = "They are not shipped with the app"
+    if folder := remembered_source("data"):
+        try:
+            if responses := _responses(run.manifest.content_hash, folder, run):
+                return responses
+            lack = "The chosen folder has none of this run's test photos"
+        except (UserError, OSError):
+            lack = "They cannot be read from the chosen folder"
+    st.info(f"Showing crops needs the photos of {run.manifest.dataset}. {lack}. {_remedy()}", icon=":material/image:")
+    if run.manifest.dataset == "CUB":
+        link_to_downloads()
+    return None
+
+
+def _why_no_features(run: Run) -> str:
+    if not uses_stored_features(run):
+        return (
+            "This run's part features are not stored. For crops, choose a run on a detector's own boxes and features."
+        )
+    try:
+        detector_of(run)
+    except UserError:
+        return (
+            "Crops need the detector run that this run was trained on. Add it to the workspace, or choose another run."
+        )
+    return ""
+
+
+def _remedy() -> str:
+    return "The app's owner can add them." if is_visitor() else "Download them, or give their folder on the Train page."

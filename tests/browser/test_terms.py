@@ -1,0 +1,101 @@
+import re
+from urllib.parse import parse_qs, urlparse
+
+from playwright.sync_api import expect
+
+from tests.support.pages import chart, choose, enter, open_tab, rows_of, settled, too_wide
+from zslengine.data.parts import ALL_PARTS
+from zslengine.runs.catalogue import built_in
+from zslengine.runs.sources import remember_source
+from zslengine.runs.tables import read_terms
+from zslengine.text.lexicon import VISUAL_WORDS
+
+
+def rows(page):
+    settled(page)
+    return page.locator("g.ytick").all_text_contents()
+
+
+def click_cell(page, term, part):
+    """Off its centre, as people do."""
+    settled(page)
+    row = page.locator("g.ytick").get_by_text(term, exact=True).bounding_box()
+    column = page.locator("g.xtick").get_by_text(part, exact=True).bounding_box()
+    x, y = column["x"] + column["width"] / 2 + 15, row["y"] + row["height"] / 2 + 4
+    page.mouse.move(x, y, steps=2)
+    expect(page.locator(".hovertext")).to_contain_text(f"{term} and {part}")
+    page.mouse.click(x, y)
+    expect(page.get_by_text(f"{part.capitalize()} crops that respond most to “{term}”")).to_be_visible()
+
+
+def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
+    page, other_page, start_app, real_data, screenshot
+):
+    remember_source("data", real_data / "cub-crops")
+    remember_source("articles", real_data / "wikipedia/tokenised")
+    page.goto(start_app()[1] + "/terms?only=Visual+terms")
+    expect(page.locator("g.ytick")).to_have_count(21)
+    expect(page.get_by_text("fixed word list")).to_be_visible()
+    grouped = rows(page)
+    assert set(grouped) <= VISUAL_WORDS
+
+    page.get_by_text("Cluster rows").click()
+    expect(page.get_by_text("terms, clustered")).to_be_visible()
+    expect(page.locator("g.ytick")).not_to_have_text(grouped)
+    assert sorted(rows(page)) == sorted(grouped)
+    page.get_by_text("Per term").click()
+    expect(page.locator(".cbtitle")).to_have_text("share")
+
+    click_cell(page, rows(page)[1], "tail")
+    enter(page, "Search terms", "yellow")
+    click_cell(page, "yellow", "breast")
+    expect(chart(page, "crops").locator("img")).to_have_count(8)
+    expect(chart(page, "sentences").locator("p:has(mark)").first).to_contain_text(re.compile("breast|underparts|chest"))
+    assert set(chart(page, "sentences").locator("mark").all_text_contents()) == {"yellow"}
+    screenshot("terms-cell")
+    assert too_wide(page) == []
+    query = parse_qs(urlparse(page.url).query)
+    assert (query["term"], query["part"], query["scale"]) == (["yellow"], ["breast"], ["Per term"])
+
+    other_page.goto(page.url)
+    expect(chart(other_page, "crops")).to_have_text(chart(page, "crops").text_content())
+    expect(other_page.locator("g.ytick")).to_have_text(rows(page))
+
+    choose(page, "Species", "Cardinal")
+    expect(page).to_have_url(re.compile("species=Cardinal"))
+    page.get_by_text("Visual terms", exact=True).click()
+    expect(page).not_to_have_url(re.compile("only="))
+    open_tab(page, "Kept and suppressed")
+    expect(chart(page, "article").locator("s").first).to_be_attached()
+    struck = set(chart(page, "article").locator("s").all_text_contents())
+    assert struck == set(chart(page, "suppressed").inner_text().split(", "))
+    screenshot("terms-article")
+    assert too_wide(page) == []
+
+    open_tab(page, "Parts compared")
+    expect(chart(page, "overlap")).to_be_visible()
+    open_tab(page, "Term by part")
+    expect(page.get_by_role("textbox", name="Search terms")).to_have_value("yellow")
+    expect(page).to_have_url(re.compile("(?=.*species=Cardinal)(?=.*term=yellow)"))
+
+
+def test_without_data_the_run_still_sorts_an_articles_terms(page, start_app, tmp_path, screenshot):
+    remember_source("articles", tmp_path / "moved-away")
+    page.goto(start_app()[1] + "/terms?term=yellow&part=breast&only=Body+words")
+    expect(page.get_by_text("Showing crops needs the photos of CUB")).to_be_visible()
+    expect(page.get_by_text("does not have one for each")).to_be_visible()
+    assert "moved-away" not in page.content()
+    screenshot("terms-no-data")
+
+    open_tab(page, "Kept and suppressed")
+    expect(page.get_by_text("Choose a species to see")).to_be_visible()
+    settled(page)
+    page.get_by_text("Body words").click()
+    expect(page).not_to_have_url(re.compile("only="))
+    choose(page, "Species", "Blue Jay")
+    expect(chart(page, "kept").get_by_text("jay", exact=True)).to_be_visible()
+    table, text = rows_of(page, "article-terms"), read_terms(built_in("pzsc"))
+    assert len(table) == (text.weights[text.classes.index("073.Blue_Jay")] > 0).sum()
+    kept = {row["Term"] for row in table if row["Strongest part"] in ALL_PARTS}
+    assert kept == set(chart(page, "kept").locator("mark").all_text_contents())
+    assert 0 < len(kept) < len(table)
