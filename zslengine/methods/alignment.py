@@ -14,6 +14,7 @@ LAST_SOFTNESS = 0.02
 # How many photos a description counts as, in the first round and in the last.
 TRUST = (200, 10)
 REMATCH_AT = (0.5, 0.75)
+FIRM_BALANCE = 0.9
 
 
 class Aligned(NamedTuple):
@@ -41,6 +42,22 @@ def align(
     progress: Progress,
 ) -> Aligned:
     """`seen_centres` stay put and compete for a mixed pool. `bonus` adds to the scores, unseen classes first."""
+    aligned = _rounds(pool, prior, seen_centres, bonus, settings, progress)
+    spread = np.median(np.abs(np.log(aligned.sizes / np.median(aligned.sizes))))
+    if spread < settings.even_within and settings.balance < FIRM_BALANCE and not len(seen_centres):
+        firm = settings.model_copy(update={"balance": FIRM_BALANCE})
+        return _rounds(pool, prior, seen_centres, bonus, firm, progress)
+    return aligned
+
+
+def _rounds(
+    pool: np.ndarray,
+    prior: CentrePrior,
+    seen_centres: np.ndarray,
+    bonus: np.ndarray | float,
+    settings: AlignmentSettings,
+    progress: Progress,
+) -> Aligned:
     centres, unseen = prior.mean, len(prior.mean)
     seen_scores = pool @ unit(seen_centres).T
     rematches = {round(share * (settings.rounds - 2)) for share in REMATCH_AT}
@@ -51,7 +68,12 @@ def align(
         plan = transport_plan(scores, softness, settings.balance)[:, :unseen]
         sizes = plan.sum(axis=0) + 1e-3
         means = plan.T @ pool / sizes[:, None]
-        progress.record("Cosine to the assigned centre", "pool", number + 1, _mean_cosine(means, sizes, centres))
+        progress.record(
+            "Cosine to the assigned centre",
+            f"balance {settings.balance:g}",
+            number + 1,
+            _mean_cosine(means, sizes, centres),
+        )
         if number in rematches:  # two look-alikes can settle on each other's photos
             order = prior.rematch(means)
             means, sizes = means[order], sizes[order]

@@ -8,7 +8,7 @@ import numpy as np
 from zslengine.core.files import Arrays
 from zslengine.methods.whitening import Whitening, unit
 
-PART_WEIGHT = 0.25
+PART_WEIGHT = 0.15
 
 
 def photo_vectors(whole: np.ndarray, parts: np.ndarray | None) -> np.ndarray:

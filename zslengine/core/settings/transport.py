@@ -16,13 +16,16 @@ _RIDGE = "How little a description is trusted to fix its class's centre."
 class AlignmentSettings(Settings):
     pool: Pool = Field("unseen", description=_POOL)
     balance: float = Field(0.5, ge=0, le=1, description=_BALANCE)
+    even_within: float = Field(
+        0.12, ge=0, le=1, description="If half the estimated sizes are this near their median, it holds them level."
+    )
     softness: float = Field(0.03, ge=0.005, le=1, description=_SOFTNESS)
     rounds: int = Field(20, ge=2, le=1000, description="Times that photos are assigned and centres moved.")
     ridge: float = Field(0.01, ge=1e-6, le=1e6, description=_RIDGE)
     features: Literal["auto", "whole", "both"] = Field(
         "auto", description="The whole bird's feature, or both that and its parts'. Auto takes both if it can."
     )
-    shrinkage: float = Field(0.5, ge=1e-3, le=1e6, description="Higher values whiten the features less.")
+    shrinkage: float = Field(0.2, ge=1e-3, le=1e6, description="Higher values whiten the features less.")
     imbalance: float = Field(
         1, ge=1, le=1000, description="Thins the pool until its largest class is this many times its smallest."
     )
