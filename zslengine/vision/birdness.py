@@ -1,5 +1,4 @@
-"""How much a patch looks like part of a bird. Feathers, bills and eyes carry over to families that a whole-photo
-feature does not."""
+"""How much a patch looks like part of a bird. Unlike a whole photo's feature, this carries over to other families."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +21,8 @@ FALSE_ALARMS_ALLOWED = 0.02
 SCORE_SCALE = 0.08
 # Distances from a box's centre, where 1 is its edge. The patches between the two may be bird or background.
 SURELY_BIRD, SURELY_BACKGROUND = 0.6, 1.3
+# Taken whole, the birds' backgrounds would outweigh the other animals.
+BACKGROUND_EVERY = 8
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ class Moments(NamedTuple):
         return cls(len(units), units.sum(dim=0).double(), (units.T @ units).double())
 
     def plus(self, other: "Moments", sign: int = 1) -> "Moments":
-        return Moments(*(mine + sign * theirs for mine, theirs in zip(self, other, strict=True)))  # type: ignore[arg-type,operator]
+        return Moments(
+            self.patches + sign * other.patches, self.total + sign * other.total, self.products + sign * other.products
+        )
 
 
 def fit_birdness(
@@ -76,11 +79,8 @@ def fit_birdness(
         away = (2 * cell_centres(patches.shape[1], patches.device) - low - high) / (high - low)  # (birds, cells, 2)
         inside, outside = (away.norm(dim=2) < SURELY_BIRD).any(dim=0), (away.abs().amax(dim=2) > SURELY_BACKGROUND)
         units = _units(patches)[0]
-        # A sample of the background, which would otherwise outweigh the other animals.
-        bird, other = (
-            bird.plus(Moments.of(units[inside])),
-            other.plus(Moments.of(units[outside.all(dim=0)][row % 8 :: 8])),
-        )
+        bird = bird.plus(Moments.of(units[inside]))
+        other = other.plus(Moments.of(units[outside.all(dim=0)][row % BACKGROUND_EVERY :: BACKGROUND_EVERY]))
     for row in range(len(empty)):
         other = other.plus(Moments.of(_units(empty.patches([row]))[0]))
 
