@@ -20,8 +20,9 @@ from zslengine.text.mentions import mentions
 CROPS, PER_ROW, TILE = 8, 4, 200
 SENTENCES = 40
 CROPS_HELP = (
-    "A crop's *response* is what this part of the photo adds to a species' score through this term. Only test photos "
-    f"are searched, and at most {PER_SPECIES} of a species are shown. *Unseen* species had no training photo."
+    "The figure under a crop is its *response*: how much it raises the score of species whose articles use the term. "
+    "It may look like those species without showing what the word means. Only test photos are searched, and at most "
+    f"{PER_SPECIES} of a species are shown. *Unseen* species had no training photo."
 )
 
 
@@ -90,7 +91,7 @@ def _sentences(text: TermWeights, column: int, part: str, label: int | None) -> 
         )
         return
     lines = (
-        f"<p style='font-size:.875rem;margin-bottom:.5rem'><b>{escape(species_name(text.classes[each.label]))}</b> "
+        f"<p style='font-size:.875rem;margin-bottom:.5rem'><b>{escape(species_name(text.classes[each.label]))}:</b> "
         f"{marked_spans(each.sentence, [(*span, part) for span in each.spans])}</p>"
         for each in found[:SENTENCES]
     )

@@ -60,12 +60,13 @@ def term_by_part(
     columns = connectivity.strongest_terms(strengths, allowed, count)
     if cluster:
         columns = connectivity.clustered(strengths, columns)
-    with place.container(height=TALLEST if len(columns) > COUNTS[0] else "content", border=False):
+    scrolls = len(columns) > COUNTS[0]
+    with place.container(height=TALLEST if scrolls else "content", border=False):
         _clickable(parts, [text.terms[column] for column in columns], strengths[:, columns], scale)
     place.caption(
         f"{len(columns)} of {allowed.sum():,} terms, {'clustered' if cluster else 'grouped by their strongest part'}. "
-        f"{explanation}. The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it "
-        "suppressed."
+        f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
+        f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it suppressed."
     )
 
 

@@ -13,14 +13,14 @@ from zslengine.text.lexicon import VISUAL_WORDS
 
 def rows(page):
     settled(page)
-    return page.locator("g.ytick").all_text_contents()
+    return chart(page, "heatmap").locator("g.ytick").all_text_contents()
 
 
 def click_cell(page, term, part):
     """Off its centre, as people do."""
     settled(page)
-    row = page.locator("g.ytick").get_by_text(term, exact=True).bounding_box()
-    column = page.locator("g.xtick").get_by_text(part, exact=True).bounding_box()
+    row = chart(page, "heatmap").locator("g.ytick").get_by_text(term, exact=True).bounding_box()
+    column = chart(page, "heatmap").locator("g.xtick").get_by_text(part, exact=True).bounding_box()
     x, y = column["x"] + column["width"] / 2 + 15, row["y"] + row["height"] / 2 + 4
     page.mouse.move(x, y, steps=2)
     expect(page.locator(".hovertext")).to_contain_text(f"{term} and {part}")
@@ -34,20 +34,21 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
     remember_source("data", real_data / "cub-crops")
     remember_source("articles", real_data / "wikipedia/tokenised")
     page.goto(start_app()[1] + "/terms?only=Visual+terms")
-    expect(page.locator("g.ytick")).to_have_count(21)
+    expect(chart(page, "heatmap").locator("g.ytick")).to_have_count(21)
     expect(page.get_by_text("fixed word list")).to_be_visible()
     grouped = rows(page)
     assert set(grouped) <= VISUAL_WORDS
 
     page.get_by_text("Cluster rows").click()
     expect(page.get_by_text("terms, clustered")).to_be_visible()
-    expect(page.locator("g.ytick")).not_to_have_text(grouped)
+    expect(chart(page, "heatmap").locator("g.ytick")).not_to_have_text(grouped)
     assert sorted(rows(page)) == sorted(grouped)
     page.get_by_text("Per term").click()
-    expect(page.locator(".cbtitle")).to_have_text("share")
+    expect(chart(page, "heatmap")).to_contain_text("share")
 
     click_cell(page, rows(page)[1], "tail")
     enter(page, "Search terms", "yellow")
+    expect(chart(page, "heatmap").locator("g.ytick").filter(has_not_text="yellow")).to_have_count(0)
     click_cell(page, "yellow", "breast")
     expect(chart(page, "crops").locator("img")).to_have_count(8)
     expect(chart(page, "sentences").locator("p:has(mark)").first).to_contain_text(re.compile("breast|underparts|chest"))
@@ -59,7 +60,7 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
 
     other_page.goto(page.url)
     expect(chart(other_page, "crops")).to_have_text(chart(page, "crops").text_content())
-    expect(other_page.locator("g.ytick")).to_have_text(rows(page))
+    expect(chart(other_page, "heatmap").locator("g.ytick")).to_have_text(rows(page))
 
     choose(page, "Species", "Cardinal")
     expect(page).to_have_url(re.compile("species=Cardinal"))

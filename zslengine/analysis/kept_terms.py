@@ -26,6 +26,6 @@ def article_terms(parts: Sequence[str], text: TermWeights, connectivity: np.ndar
     terms = []
     for column in np.flatnonzero(text.weights[label]):
         weight, links = float(text.weights[label, column]), connectivity[:, column]
-        part = parts[links.argmax()] if links.any() else None
+        part = parts[int(links.argmax())] if links.any() else None
         terms.append(ArticleTerm(text.terms[column], weight, part, weight * float(links.max())))
     return sorted(terms, key=lambda term: (-term.strength, -term.weight))

@@ -57,7 +57,8 @@ def _word(token: re.Match[str]) -> Word:
 
 
 def _join_terms(words: list[Word]) -> list[Word]:
-    joined, at = [], 0
+    joined: list[Word] = []
+    at = 0
     while at < len(words):
         word, length = words[at], 1
         if word.text in _TERM_STARTS:
