@@ -44,7 +44,7 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
     expect(chart(page, "heatmap").locator("g.ytick")).not_to_have_text(grouped)
     assert sorted(rows(page)) == sorted(grouped)
     page.get_by_text("Per term").click()
-    expect(chart(page, "heatmap")).to_contain_text("share")
+    expect(chart(page, "heatmap").get_by_text("share", exact=True).first).to_be_visible()
 
     click_cell(page, rows(page)[1], "tail")
     enter(page, "Search terms", "yellow")
