@@ -75,10 +75,15 @@ def test_birds_of_other_families_are_found(finder, real_data):
     assert np.mean(found) >= 0.9
 
 
-def test_noise_print_and_scenery_hold_no_bird(finder, scene):
+def test_noise_and_print_hold_no_bird(finder):
     random = np.random.default_rng(1)
-    for empty in [scenes.background(scene), *(scenes.blank(random) for _ in range(3))]:
-        assert finder.find(empty.photo()) == []
+    for _ in range(3):
+        assert finder.find(scenes.blank(random).photo()) == []
+
+
+@pytest.mark.parametrize("name", ["admiral", "koala", "airship", "seashore"])
+def test_other_photos_hold_no_bird(finder, real_data, name):
+    assert finder.find(read_photo(next((real_data / "not-birds").glob(f"*_{name}.*")))) == []
 
 
 @pytest.mark.parametrize(("logit", "count"), [(-1, 1), (-1.2, 0)])

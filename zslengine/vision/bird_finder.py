@@ -1,6 +1,5 @@
 """Every bird in a photo, clearest first, or none."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import NamedTuple, cast
 
@@ -11,7 +10,7 @@ from zslengine.core.files import Arrays
 from zslengine.data.photos import Photo
 from zslengine.vision.backbone import Backbone, Features
 from zslengine.vision.birdness import Birdness
-from zslengine.vision.box_head import ANOTHER_FROM, MOST_BIRDS, MOSTLY, BoxHead, shared_part
+from zslengine.vision.box_head import MOSTLY, BoxHead, Proposal, shared_part
 from zslengine.vision.heads import restore_head
 from zslengine.vision.locator import BIRD_FROM, Locator
 
@@ -52,17 +51,18 @@ class BirdFinder:
         if isinstance(self._head, Locator):
             return self._find_without_birdness(self._head, photo)
         frame = np.array(photo.frame)
-        birds = self._confirmed(photo, self._boxes_in(photo, frame), FIRST_GUESS_FROM)
+        birds = self._confirmed(photo, self._guesses_in(photo, frame), FIRST_GUESS_FROM)
         if not birds and max(photo.image.size) >= TILED_FROM:
             tiles = TILES * np.tile(photo.size, 2)
-            guesses = [box for tile in tiles for box in self._boxes_in(photo, tile, ANOTHER_FROM)]
-            birds = self._confirmed(photo, guesses[:MOST_BIRDS], SURE_FROM)
+            # However faint, the surest quarter's guess is worth a close look: a tiny bird barely shows.
+            guesses = max((self._guesses_in(photo, tile) for tile in tiles), key=lambda own: own[0].sureness)
+            birds = self._confirmed(photo, guesses, SURE_FROM)
         return sorted(birds, key=lambda bird: bird.score < SURE_FROM)
 
-    def _confirmed(self, photo: Photo, guesses: Iterable[np.ndarray], first_from: float) -> list[Bird]:
+    def _confirmed(self, photo: Photo, guesses: list[Proposal], first_from: float) -> list[Bird]:
         birds: list[Bird] = []
         for rank, guess in enumerate(guesses):
-            box = self._refined(photo, guess)
+            box = self._refined(photo, guess.box)
             if any(shared_part(torch.tensor(bird.box), torch.tensor(box)) >= MOSTLY for bird in birds):
                 continue
             features = self._backbone([photo.cut(box)])
@@ -71,11 +71,12 @@ class BirdFinder:
                 birds.append(Bird(tuple(box.tolist()), score, features))
         return birds
 
-    def _boxes_in(self, photo: Photo, window: np.ndarray, sure_from: float = 0) -> list[np.ndarray]:
+    def _guesses_in(self, photo: Photo, window: np.ndarray) -> list[Proposal]:
+        """With their boxes in pixels of the photo."""
         patches = self._backbone([photo.cut(window)]).patches
         trust = cast(Birdness, self._birdness).of_patches(patches)[0].clamp(LEAST_TRUST, 1)
         origin, sides = np.tile(window[:2], 2), np.tile(window[2:] - window[:2], 2)
-        return [origin + sides * one.box for one in self._head.propose(patches, trust) if one.sureness >= sure_from]
+        return [one._replace(box=origin + sides * one.box) for one in self._head.propose(patches, trust)]
 
     def _refined(self, photo: Photo, box: np.ndarray) -> np.ndarray:
         sides = box[2:] - box[:2]
@@ -83,8 +84,8 @@ class BirdFinder:
             return box
         reach = max(ZOOM_CONTEXT * sides.max(), SMALL_BELOW * max(photo.size)) / 2
         window = np.tile((box[:2] + box[2:]) / 2, 2) + reach * np.array([-1, -1, 1, 1])
-        close_up = self._boxes_in(photo, window.clip(0, np.tile(photo.size, 2)))
-        return min(close_up, key=lambda other: np.abs(other - box).sum())
+        close_up = self._guesses_in(photo, window.clip(0, np.tile(photo.size, 2)))
+        return min((guess.box for guess in close_up), key=lambda other: np.abs(other - box).sum())
 
     def _find_without_birdness(self, locator: Locator, photo: Photo) -> list[Bird]:
         located = locator.locate(*self._backbone([photo.image]))
