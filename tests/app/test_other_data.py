@@ -40,7 +40,7 @@ def test_runs_on_ready_made_features(open_page, tmp_path):
 
     embeddings = open_page("embeddings", run="aibe")
     assert "AwA2 features" in captions(embeddings)
-    assert f"{aibe.metrics['zsl']:.1f}%" in [metric.value for metric in embeddings.metric]
+    assert f"to {aibe.metrics['zsl']:.1f}%" in " ".join(text.value for text in embeddings.markdown).replace("\\", "")
     assert "NABirds features" in captions(open_page("terms", run="pzsc"))
     assert "NABirds features" in captions(open_page("terms", run="pzsc", view="Parts compared"))
     for tab in ("Side by side", "Curves", "Per class", "Confusions", "Published"):

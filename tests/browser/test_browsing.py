@@ -3,39 +3,17 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.commands import wait_until
-from tests.support.pages import chart, choose, downloaded, enter, open_tab, settled
+from tests.support.pages import chart, choose, downloaded, enter, open_tab
 from zslengine.data.parts import ANATOMIES
 from zslengine.runs.catalogue import built_in
 
 PARTS = ANATOMIES["CUB"].parts
 
 
-def dots(page, panel):
-    return page.locator(f".subplot.{panel} .scatterlayer .trace").first.locator(".point")
-
-
-def test_embeddings_show_both_twins_and_browsing_loads_no_model(page, start_app, screenshot):
+def test_browsing_loads_no_model(page, start_app):
     server, address = start_app()
-    page.goto(address)
-    metrics = built_in("aibe").metrics
-    for figures in (metrics, metrics["without_usa"]):
-        expect(page.get_by_test_id("stMetricValue").get_by_text(f"{figures['zsl']:.1f}%").first).to_be_visible()
-    expect(dots(page, "x2y2")).to_have_count(2967)
-    # The chart is drawn and then shrinks to its frame, which moves every dot.
-    legend, caption = page.locator("g.legend"), page.get_by_text("Both panels share one layout")
-    wait_until(lambda: (box := legend.bounding_box()) and box["y"] + box["height"] <= caption.bounding_box()["y"], 60)
-    settled(page)
-    position = dots(page, "xy").first.get_attribute("transform")
-    expect(dots(page, "x2y2").first).to_have_attribute("transform", position)
-    screenshot("embeddings")
-
-    page.get_by_text("UMAP").click()
-    expect(dots(page, "xy").first).not_to_have_attribute("transform", position)
-    choose(page, "Class", "Brown Creeper")
-    expect(page.locator(".annotation-text", has_text="Brown Creeper")).to_have_count(2)
-    screenshot("embeddings-umap")
-
+    page.goto(address + "/?show=all&dot=0")
+    expect(page.locator(".neighbours button")).to_have_count(6)
     for name, shows in (
         ("Parts", "Keypoint PCK"),
         ("Terms", "Search terms"),

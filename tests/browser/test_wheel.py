@@ -23,4 +23,4 @@ def test_the_wheel_works_away_from_the_checkout(page, start_app, cardinal, tmp_p
     grounding = json.loads(run(site / "bin/zsl", "ground", cardinal, "--json", PYTHONPATH=str(site)))
     assert grounding["species"][0]["name"] == "Cardinal"
     page.goto(start_app(command=[site / "bin/zsl"], PYTHONPATH=str(site))[1])
-    expect(page.locator(".scatterlayer .point").first).to_be_visible()
+    expect(page.locator(".panel h2")).to_have_text(["Without USA", "With USA"])

@@ -1,55 +1,86 @@
-"""Two-dimensional maps of the embedding space. Photos are laid out once; centres are then placed among them."""
+"""Fit two-dimensional maps of the embedding space. Only jobs import this."""
 
+import io
+import re
 import warnings
-from contextlib import suppress
+from contextlib import redirect_stdout
 
 import numpy as np
-from safetensors import SafetensorError
-from scipy.special import softmax
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from zslengine.core.files import digest_arrays, read_arrays, write_arrays
-from zslengine.core.workspace import workspace
+from zslengine.analysis.nearness import anchor, distance_of, nearest, trustworthiness
+from zslengine.core.progress import SILENT, Progress
+from zslengine.core.settings.layouts import PROJECTIONS, LayoutSettings
+from zslengine.runs.layouts import Layout, cache_layout, cached_layouts
 
-# Raise this whenever a projection's settings change.
-CACHE_FORMAT = 1
-ANCHORS = 30
-ANCHOR_TEMPERATURE = 0.02
+MOST_FITTED = 10_000
+TSNE_STEPS = 1000
+UMAP_STEPS = 500
 
 
-def lay_out(projection: str, photos: np.ndarray) -> np.ndarray:
-    """(photos, 2) for unit-length features. Runs on the same features share one map, which is computed once."""
-    entry = workspace() / "cache" / "layouts" / f"{projection}-{CACHE_FORMAT}-{digest_arrays(photos)[:32]}.safetensors"
-    with suppress(OSError, SafetensorError):
-        return read_arrays(entry)["layout"]
-    layout = _fit(projection, photos)
-    write_arrays(entry, {"layout": layout})
+def lay_out(settings: LayoutSettings, photos: np.ndarray, digest: str, progress: Progress = SILENT) -> Layout:
+    """A map of unit-length features, computed once. A large set is fitted on a sample, and the rest placed in it."""
+    if cached := cached_layouts(digest).get(settings.key):
+        return cached
+    stage = f"{PROJECTIONS[settings.projection]} layout"
+    progress.advance(stage)
+    fitted = np.random.default_rng(settings.seed).permutation(len(photos)) < MOST_FITTED
+    fit = _tsne if settings.projection == "tsne" else _umap
+    positions = np.zeros((len(photos), 2), np.float32)
+    positions[fitted] = fit(settings, photos[fitted], stage, progress)
+    if not fitted.all():
+        progress.advance("Placing the other photos")
+        positions[~fitted] = anchor(photos[~fitted], photos, fitted).on(Layout(settings, positions, 0, None))
+    progress.advance("Measuring trustworthiness")
+    layout = Layout(settings, positions, int(fitted.sum()), trustworthiness(photos, positions))
+    cache_layout(digest, layout)
     return layout
 
 
-def _fit(projection: str, photos: np.ndarray, seed: int = 0) -> np.ndarray:
-    if projection == "tsne":
-        return TSNE(perplexity=min(30, (len(photos) - 1) / 3), random_state=seed).fit_transform(photos)
+class _StepListener(io.StringIO):
+    """Neither library has a callback, but both can print the step that they are on."""
+
+    def __init__(self, stage: str, steps: int, progress: Progress) -> None:
+        super().__init__()
+        self._stage, self._steps, self._progress = stage, steps, progress
+
+    def write(self, text: str) -> int:
+        if step := re.search(r"Iteration (\d+)", text):
+            self._progress.advance(self._stage, int(step[1]), self._steps)
+        return len(text)
+
+
+def _tsne(settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress) -> np.ndarray:
+    mapper = TSNE(
+        perplexity=min(settings.perplexity, (len(photos) - 1) / 3),
+        max_iter=TSNE_STEPS,
+        init="random" if settings.seed else "pca",  # from PCA, every seed would give much the same map
+        random_state=settings.seed,
+        verbose=2,
+    )
+    with redirect_stdout(_StepListener(stage, TSNE_STEPS, progress)):
+        return np.asarray(mapper.fit_transform(photos))
+
+
+def _umap(settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress) -> np.ndarray:
+    # Exact neighbours take less time than compiling UMAP's approximate search.
+    rows, cosines = nearest(photos, photos, min(settings.neighbours, len(photos) - 1))
+    distances = distance_of(cosines)
+    distances[:, 0] = 0
+    listener = _StepListener(stage, UMAP_STEPS, progress)
     # UMAP warns about optional extras, and changes the thread count of the whole process, PyTorch's included.
     with warnings.catch_warnings(action="ignore"), threadpool_limits():
         import umap  # this compiles for many seconds, so only a job that needs it pays
 
-        start = PCA(2, random_state=seed).fit_transform(photos)
-        mapper = umap.UMAP(n_neighbors=min(15, len(photos) - 1), min_dist=0.5, init=start, random_state=seed)
+        mapper = umap.UMAP(
+            n_neighbors=rows.shape[1],
+            min_dist=settings.min_dist,
+            n_epochs=UMAP_STEPS,
+            init=PCA(2, random_state=settings.seed).fit_transform(photos),
+            precomputed_knn=(rows.astype(np.int32), distances),
+            random_state=settings.seed,
+            tqdm_kwds={"disable": False, "file": listener, "bar_format": "Iteration {n}"},
+        )
         return np.asarray(mapper.fit_transform(photos))
-
-
-def place(centres: np.ndarray, photos: np.ndarray, layout: np.ndarray) -> np.ndarray:
-    """Put each centre at the mean position of its nearest photos, the nearer counting more."""
-    cosines = centres @ photos.T
-    nearest = np.argsort(-cosines, axis=1)[:, :ANCHORS]
-    weights = softmax(np.take_along_axis(cosines, nearest, axis=1) / ANCHOR_TEMPERATURE, axis=1)
-    return np.einsum("ca,cad->cd", weights, layout[nearest])
-
-
-def visual_centres(photos: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """One unit-length mean for each label present, in the labels' order."""
-    return normalize(np.array([photos[labels == label].mean(axis=0) for label in np.unique(labels)]))

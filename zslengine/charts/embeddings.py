@@ -1,70 +1,167 @@
-"""AIBE's Figure 5: the same photos twice, with the semantic centres of each twin."""
+"""AIBE's Figure 5, to explore: the same photos twice, with each model's centres. assets/explorer draws it."""
+
+import base64
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
+from PIL import Image
 
-from zslengine.charts.style import INK, class_colour, plain
-from zslengine.runs.maps import Map, TwinMap
+from zslengine.analysis.pairs import Pair
+from zslengine.analysis.space import Space, place_upload, spaces_of, surroundings
+from zslengine.charts.class_colours import group_of, spread_colours
+from zslengine.charts.wording import class_nouns, map_lacks, map_notes
+from zslengine.core.files import digest_values
+from zslengine.core.workspace import bundled
+from zslengine.pipelines.thumbnails import data_url
+from zslengine.runs.atlas import CONTEST_OF, Model
+from zslengine.runs.layouts import Layout
+from zslengine.runs.run import Run
 
-
-def twin_maps(layout: Map, focus: int | None) -> go.Figure:
-    """`focus` is a species to pick out. The panels share their zoom."""
-    figure = make_subplots(cols=len(layout.twins), horizontal_spacing=0.015)
-    for column, twin in enumerate(layout.twins.values(), start=1):
-        for trace in _panel(layout, twin, focus):
-            figure.add_trace(trace.update(showlegend=column == 1, legendgroup=trace.name), row=1, col=column)
-        if focus is not None:
-            x, y = layout.visual_centres[focus]
-            label = plain(layout.species[focus])
-            figure.add_annotation(x=x, y=y, text=label, bgcolor="white", font_color=INK, standoff=8, row=1, col=column)
-    figure.update_xaxes(matches="x", visible=False).update_yaxes(matches="y", visible=False)
-    return figure.update_layout(
-        plot_bgcolor="#F6F8F9",
-        margin={"l": 0, "r": 0, "t": 0, "b": 0, "pad": 0},
-        legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": -0.01},
-    )
+MOST_DOTS = 200_000
+UPLOAD_SIDE = 220
+# They share one scope, in this order.
+SCRIPTS = (
+    "dom", "scene", "view", "pens", "colours", "labels", "drawing", "figure", "gestures", "panels", "search",
+    "controls", "cards", "drawer", "table", "explorer",
+)  # fmt: skip
 
 
-def _panel(layout: Map, twin: TwinMap, focus: int | None) -> list[go.Scatter]:
-    names = np.array([plain(name) for name in layout.species])
-    colours = np.array([class_colour(number) for number in range(len(names))])
-    shown = np.arange(len(names)) if focus is None else np.array([focus])
-    visual, semantic = layout.visual_centres[shown], twin.centres[shown]
-    links = np.stack([visual, semantic, np.full_like(visual, np.nan)], axis=1).reshape(-1, 2)
-    details = [
-        f"<b>{names[at]}</b><br>accuracy {twin.accuracy[at]:.0f}%<br>true distance {twin.distance[at]:.2f}"
-        for at in shown
-    ]
+def explorer_file(name: str) -> str:
+    return (bundled("assets") / "explorer" / name).read_text(encoding="utf-8")
 
-    def points(name: str, positions: np.ndarray, text: list[str], **marker: object) -> go.Scatter:
-        x, y = positions.T
-        return go.Scatter(name=name, x=x, y=y, mode="markers", marker=marker, hovertext=text, hoverinfo="text")
 
-    outline = {"color": INK, "width": 1.2}
-    return [
-        points(
-            "Photo",
-            layout.photos,
-            [
-                f"<b>{true}</b><br>named {named}"
-                for true, named in zip(names[layout.labels], names[twin.predicted], strict=True)
+def explorer_script(host: str) -> str:
+    """The explorer, and the `app` or `report` script that starts it."""
+    return "\n".join(explorer_file(f"{name}.js") for name in (*SCRIPTS, host))
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A dot is a photo that is drawn. Figures always count every photo."""
+
+    pair: Pair
+    most_dots: int = MOST_DOTS
+
+    @cached_property
+    def photos(self) -> np.ndarray:
+        """The atlas's photo for each dot."""
+        return np.flatnonzero(np.random.default_rng(0).permutation(len(self.pair.atlas.rows)) < self.most_dots)
+
+    @cached_property
+    def spaces(self) -> dict[Run, Space]:
+        return spaces_of(self.pair)
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        pair, atlas = self.pair, self.pair.atlas
+        runs = [(str(own.run.folder), own.run.manifest.content_hash) for own in (atlas, *pair.models)]
+        settings = atlas.run.manifest.settings
+        return {
+            "id": digest_values(runs, list(atlas.layouts)),
+            "name": pair.models[1].run.name,
+            "nouns": class_nouns(atlas.split.dataset),
+            "classes": self._classes(),
+            "labels": _packed(atlas.labels[self.photos]),
+            "scopes": {scope: int(atlas.within(scope).sum()) for scope in pair.scopes},
+            "steps": list(pair.models[0].steps),
+            "usaFrom": int(settings["warm_up"] * settings["steps"]) if pair.are_twins else None,
+            "cause": "USA" if pair.are_twins else pair.models[1].title,
+            "models": [self._model(model) for model in pair.models],
+            "layouts": [self._layout(layout) for layout in atlas.layouts.values()],
+            "notes": map_notes(pair),
+            "lacks": map_lacks(pair),
+        }
+
+    def path(self, dot: int) -> str:
+        return self.pair.atlas.paths[self.photos[dot]]
+
+    def around(self, dots: np.ndarray, scope: str) -> list[dict[str, Any]]:
+        """The surroundings of each dot, among the dots of a scope."""
+        photos, among = self.photos[dots], self.photos[self.pair.atlas.within(scope)[self.photos]]
+        found = surroundings(self.pair, self.spaces, scope, photos, among)
+        return [self._in_dots(own) for own in found]
+
+    def upload(self, name: str, feature: np.ndarray, backbone: str, picture: Image.Image) -> dict[str, Any] | None:
+        if not (placed := place_upload(self.pair, self.spaces, feature, backbone)):
+            return None
+        anchors, layouts = placed.pop("anchors"), self.pair.atlas.layouts
+        at = {key: _as_shares(anchors.on(layout), layout)[0].tolist() for key, layout in layouts.items()}
+        return self._in_dots(placed) | {"name": name, "url": data_url(picture, UPLOAD_SIDE), "at": at}
+
+    def _in_dots(self, found: dict[str, Any]) -> dict[str, Any]:
+        places = [(int(np.searchsorted(self.photos, photo)), photo, apart) for photo, apart in found["neighbours"]]
+        drawn = [(dot, apart) for dot, photo, apart in places if photo in self.photos[dot : dot + 1]]
+        return found | {"neighbours": drawn}
+
+    def _classes(self) -> list[dict[str, Any]]:
+        atlas = self.pair.atlas
+        centres = atlas.visual_centres.get("all", atlas.visual_centres["unseen"]).on(atlas.layouts["tsne"])
+        groups = [group_of(name) for name in atlas.species]
+        owners = np.unique(groups, return_inverse=True)[1]
+        sizes = np.bincount(owners, 1 + len(owners) * atlas.split.unseen)  # the first screen's groups choose first
+        by_group = spread_colours(centres, owners, np.argsort(-sizes, kind="stable"))
+        own = spread_colours(centres, np.arange(len(groups)), np.argsort(~atlas.split.unseen, kind="stable"))
+        columns = zip(atlas.species, atlas.split.unseen.tolist(), own, groups, by_group, strict=True)
+        return [dict(zip(("name", "unseen", "colour", "group", "groupColour"), row, strict=True)) for row in columns]
+
+    def _model(self, model: Model) -> dict[str, Any]:
+        contests = {
+            contest: {
+                "named": _packed(own.named[self.photos]),
+                "right": _packed(np.packbits(own.right[:, self.photos])),
+            }
+            for contest, own in model.contests.items()
+        }
+        scopes = {scope: self._figures(model, scope) for scope in self.pair.scopes}
+        return {"title": model.title, "h": model.figures["h"], "contests": contests, "scopes": scopes}
+
+    def _figures(self, model: Model, scope: str) -> dict[str, Any]:
+        """Through training, and class by class at its end."""
+        atlas, classes = self.pair.atlas, self.pair.by_class(model, scope)
+        shown, present = atlas.within(scope), classes.photos > 0
+        weights = 100 / (classes.photos[atlas.labels[shown]] * present.sum())
+        return {
+            "accuracy": [float(weights @ right[shown]) for right in model.contests[CONTEST_OF[scope]].right],
+            "distance": None if model.distance is None else _numbers(model.distance[:, present].mean(axis=1)),
+            "classes": {
+                "photos": classes.photos.tolist(),
+                "accuracy": _numbers(classes.accuracy),
+                "distance": _numbers(classes.distance),
+                "takenFor": classes.taken_for,
+            },
+        }
+
+    def _layout(self, layout: Layout) -> dict[str, Any]:
+        def packed(points: np.ndarray) -> dict[str, str]:
+            return _packed(np.round(_as_shares(points, layout) * 65535), "uint16")
+
+        return {
+            "key": layout.settings.key,
+            "title": layout.settings.title,
+            "trustworthiness": layout.trustworthiness,
+            "fitted": layout.fitted,
+            "total": len(layout.photos),
+            "photos": packed(layout.photos[self.photos]),
+            "visual": {key: packed(own.on(layout)) for key, own in self.pair.atlas.visual_centres.items()},
+            "semantic": [
+                {key: packed(own.centres.on(layout)) for key, own in model.contests.items() if own.centres}
+                for model in self.pair.models
             ],
-            size=4,
-            opacity=0.5 if focus is None else 0.8,
-            color=np.where(np.isin(layout.labels, shown), colours[layout.labels], "#D5DAE0").tolist(),
-        ),
-        go.Scatter(
-            name="Gap", x=links[:, 0], y=links[:, 1], mode="lines", line={"color": INK, "width": 1.5}, hoverinfo="skip"
-        ),
-        points("Visual centre: the mean of the photos", visual, details, size=11, color="white", line=outline),
-        points(
-            "Semantic centre: predicted from the description",
-            semantic,
-            details,
-            size=8,
-            symbol="diamond",
-            color=colours[shown].tolist(),
-            line=outline,
-        ),
-    ]
+        }
+
+
+def _as_shares(points: np.ndarray, layout: Layout) -> np.ndarray:
+    low, extent = layout.photos.min(axis=0), np.ptp(layout.photos, axis=0)
+    return np.clip((points - low) / np.where(extent > 0, extent, 1), 0, 1)
+
+
+def _packed(array: np.ndarray, kind: str | None = None) -> dict[str, str]:
+    kind = kind or ("uint8" if array.max() < 256 else "uint16")
+    content = array.astype(np.dtype(kind).newbyteorder("<")).tobytes()
+    return {"kind": kind, "data": base64.b64encode(content).decode()}
+
+
+def _numbers(values: np.ndarray) -> list[float | None]:
+    return [None if np.isnan(value) else round(value, 5) for value in values.tolist()]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zslengine.cli import data, ground, inspect, serve, train
+from zslengine.cli import data, describe, export, ground, inspect, layout, serve, train
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -16,11 +16,14 @@ cli = typer.Typer(
 )
 cli.command("app")(serve.serve)
 cli.command()(ground.ground)
+cli.command()(describe.describe)
 cli.command()(train.train)
 cli.command()(train.resume)
 cli.command()(train.cancel)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
+cli.command()(export.export)
+cli.command()(layout.layout)
 cli.add_typer(data.commands, name="data")
 cli.command(hidden=True)(train.work)
 

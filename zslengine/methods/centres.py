@@ -16,6 +16,8 @@ from zslengine.methods.embeddings import GraphEmbedding, class_graph
 from zslengine.methods.interface import Task
 
 POINTS_PER_CURVE = 100
+# When the centres are recorded, as shares of a phase of training. They move fastest as a phase starts.
+SNAPSHOTS = (0, 0.007, 0.015, 0.025, 0.04, 0.06, 0.09, 0.13, 0.18, 0.25, 0.35, 0.5, 0.7)
 
 
 def seen_alignment_loss(visual_centres: Tensor, semantic_centres: Tensor) -> Tensor:
@@ -34,6 +36,7 @@ class NearestCentre:
 @dataclass(frozen=True)
 class TrainedCentres(NearestCentre):
     weights: Arrays
+    history: dict[int, np.ndarray]  # the centres after some numbers of steps, the last included
 
 
 def unit_rows(array: np.ndarray | None, device: torch.device) -> Tensor:
@@ -56,6 +59,7 @@ class CentreTrainer:
         edge_weight: float = 0,
     ) -> None:
         self.steps, self.unseen_loss = settings.steps, unseen_loss
+        self.history: dict[int, np.ndarray] = {}
         self.warm_up_steps = int(settings.warm_up * settings.steps)
         self.unseen = torch.as_tensor(task.unseen, device=device)
         members = one_hot(torch.as_tensor(task.labels, device=device).long(), len(task.unseen)).float()
@@ -74,15 +78,19 @@ class CentreTrainer:
     @torch.no_grad()
     def _result(self) -> TrainedCentres:
         weights = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
-        return TrainedCentres(self.network(self.semantics, self.graph).cpu().numpy(), weights)
+        centres = self.network(self.semantics, self.graph).cpu().numpy()
+        return TrainedCentres(centres, weights, self.history | {self.steps: centres})
 
     def finish(self, unseen_weight: float, series: str, progress: Progress) -> TrainedCentres:
         self._train(range(self.warm_up_steps, self.steps), unseen_weight, series, progress)
         return self._result()
 
     def _train(self, steps: range, unseen_weight: float, series: str, progress: Progress) -> None:
+        recorded = {steps.start + round(share * len(steps)) for share in SNAPSHOTS}
         for step in steps:
             centres = self.network(self.semantics, self.graph)
+            if step in recorded:
+                self.history[step] = centres.detach().cpu().numpy()
             seen_loss = seen_alignment_loss(self.visual_centres, centres[~self.unseen])
             loss = seen_loss
             if unseen_weight:

@@ -1,17 +1,27 @@
 """Features to an AIBE run: the twins, their figures, and the maps that compare them."""
 
-import numpy as np
-from sklearn.preprocessing import normalize
+from contextlib import suppress
 
+import numpy as np
+
+from zslengine.analysis.biases import domain_shift
 from zslengine.analysis.confidence import fit_temperature
-from zslengine.analysis.layouts import lay_out, place, visual_centres
+from zslengine.analysis.layouts import lay_out
+from zslengine.analysis.nearness import anchor, between, unit, visual_centres
+from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.metrics import best_among, recognition_figures
-from zslengine.data.splits import Role
+from zslengine.core.progress import Progress
+from zslengine.core.settings.layouts import PROJECTIONS, LayoutSettings
+from zslengine.data.splits import Role, Split
 from zslengine.methods import aibe
+from zslengine.methods.centres import NearestCentre
 from zslengine.pipelines.stage import Stage
+from zslengine.runs.atlas import atlas_digest, read_atlas, stored_centres
+from zslengine.runs.catalogue import built_in
 from zslengine.runs.evaluation import scored_rows
-from zslengine.runs.maps import PROJECTIONS
+from zslengine.runs.layouts import Layout, features_digest
+from zslengine.runs.tables import write_features
 
 
 def train_aibe(stage: Stage) -> None:
@@ -24,25 +34,71 @@ def train_aibe(stage: Stage) -> None:
         weights[f"{name}.centres"] = twin.centres
         weights |= {f"{name}.{layer}": values.astype(np.float16) for layer, values in twin.weights.items()}
     stage.run.write_arrays("weights", weights)
-    stage.run.write_arrays("layouts", _maps(stage, twins, features))
+    if stage.plan.source is None:  # otherwise that run has them
+        write_features(stage.run, test=features[test])
+
+    digest = features_digest(features[test])
+    layouts = _layouts(unit(features[test]), digest, stage.progress)
+    stage.progress.advance("Placing the centres")
+    atlas = _atlas(split, twins, features) | {"digest": np.frombuffer(bytes.fromhex(digest), np.uint8)}
+    for projection, layout in layouts.items():
+        atlas |= layout.as_arrays(f"{projection}.")
+    stage.run.write_arrays("atlas", atlas)
+    stage.run.write_arrays("layouts", _unseen_maps(split, twins, atlas, layouts))
 
     without_usa = recognition_figures(twins.without_usa.score(features[test]), split.labels[test], split.unseen)
     stage.finish(settings, stage.evaluate(twins, features) | {"without_usa": without_usa})
 
 
-def _maps(stage: Stage, twins: aibe.Twins, features: np.ndarray) -> Arrays:
-    """For the unseen photos and classes: positions, predictions and the centres' true distances."""
-    split = stage.plan.split
-    rows = split.rows(Role.TEST_UNSEEN)
-    photos = normalize(features[rows])
-    centres = {"visual": visual_centres(photos, split.labels[rows])}
-    maps = {}
+def _layouts(photos: np.ndarray, digest: str, progress: Progress) -> dict[str, Layout]:
+    with suppress(UserError):
+        if atlas_digest(built_in("aibe")) == digest:  # a first run on the built-in features need not wait for a fit
+            return {projection: read_atlas(built_in("aibe")).layouts[projection] for projection in PROJECTIONS}
+    return {key: lay_out(LayoutSettings.checked(key), photos, digest, progress) for key in PROJECTIONS}
+
+
+def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
+    """The centres and answers through training. A snapshot is one set of centres; the twins share the warm-up's."""
+    test = scored_rows(split)
+    scored, labels = features[test], split.labels[test]
+    photos, visual = unit(scored), visual_centres(unit(features), split.labels, len(split.classes))
+    atlas = {"steps": np.array(list(twins.with_usa.history)), "visual.shift": domain_shift(visual, split.unseen)}
+
+    kept: dict[bytes, int] = {}
+    snapshots = []
     for name, twin in twins._asdict().items():
-        centres[name] = twin.centres[split.unseen]
-        maps[f"{name}.predicted"] = best_among(twin.score(photos), split.unseen).astype(np.int32)
-        maps[f"{name}.distance"] = np.linalg.norm(centres[name] - centres["visual"], axis=1)
-    for projection, title in PROJECTIONS.items():
-        stage.progress.advance(f"{title} layout")
-        layout = maps[f"{projection}.photos"] = lay_out(projection, photos)
-        maps |= {f"{projection}.{name}": place(points, photos, layout) for name, points in centres.items()}
+        for centres in twin.history.values():
+            if kept.setdefault(centres.tobytes(), len(kept)) == len(snapshots):
+                snapshots.append(centres)
+        atlas[f"{name}.frames"] = np.array([kept[centres.tobytes()] for centres in twin.history.values()])
+        atlas[f"{name}.shift"] = domain_shift(twin.centres, split.unseen)
+    atlas["distance"] = np.linalg.norm(np.array(snapshots) - visual, axis=-1)
+
+    contests = {"unseen": split.unseen, "all": np.ones_like(split.unseen)}
+    named: dict[str, list[np.ndarray]] = {contest: [] for contest in contests}
+    for centres in snapshots:
+        scores = NearestCentre(centres).score(scored)
+        for contest, classes in contests.items():
+            named[contest].append(best_among(scores, classes).astype(np.min_scalar_type(len(classes))))
+    for contest, classes in contests.items():
+        atlas |= anchor(visual[classes], photos, classes[labels]).as_arrays(f"{contest}.visual.")
+        atlas |= between(np.array(snapshots)[:, classes], visual[classes]).as_arrays(f"{contest}.semantic.")
+        atlas[f"{contest}.right"] = np.packbits(np.array(named[contest]) == labels, axis=1)
+        atlas |= {f"{contest}.{name}": named[contest][atlas[f"{name}.frames"][-1]] for name in twins._fields}
+    return atlas
+
+
+def _unseen_maps(split: Split, twins: aibe.Twins, atlas: Arrays, layouts: dict[str, Layout]) -> Arrays:
+    """The finished twins on the unseen photos, as plain positions, which is what format 1 promises."""
+    unseen = split.unseen[split.labels[scored_rows(split)]]
+    visual, semantic = stored_centres(atlas, "unseen")
+    centres, maps = {"visual": visual}, {}
+    for name in twins._fields:
+        last = atlas[f"{name}.frames"][-1]
+        centres[name] = semantic[last]
+        maps[f"{name}.predicted"] = atlas[f"unseen.{name}"][unseen].astype(np.int32)
+        maps[f"{name}.distance"] = atlas["distance"][last, split.unseen]
+    for projection, layout in layouts.items():
+        maps[f"{projection}.photos"] = layout.photos[unseen]
+        maps |= {f"{projection}.{name}": anchors.on(layout) for name, anchors in centres.items()}
     return maps

@@ -1,4 +1,4 @@
-"""Read an AIBE run's ready-made maps of the unseen classes."""
+"""Read the maps of the unseen classes, which every AIBE run has. Newer runs also have an atlas."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,6 @@ from zslengine.data.splits import Role
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_split
 
-PROJECTIONS = {"tsne": "t-SNE", "umap": "UMAP"}
 TWINS = {"without_usa": "Without USA", "with_usa": "With USA"}
 
 

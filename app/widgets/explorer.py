@@ -1,0 +1,137 @@
+"""Mount the explorer of assets/explorer, and answer its requests for photos and neighbours."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
+from widgets.access import for_viewer, is_visitor
+from widgets.folders import dataset_in
+from widgets.runs import how_to_get_a_run
+from widgets.text import literal, reporting_errors
+from widgets.uploads import upload_features
+from zslengine.analysis.pairs import comparable, make_pair, map_owner, runs_with_a_map
+from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
+from zslengine.core.errors import UserError
+from zslengine.pipelines.thumbnails import Thumbnails
+from zslengine.runs.atlas import atlas_digest
+from zslengine.runs.catalogue import BUILT_IN
+from zslengine.runs.comparison import recognisers
+from zslengine.runs.layouts import cached_keys
+from zslengine.runs.run import Run
+from zslengine.runs.sources import remembered_source
+
+PHOTO_SIDE = 256
+
+
+class Wish(BaseModel):
+    """What a browser asks for."""
+
+    scene: str
+    serial: float = 0
+    photos: list[NonNegativeInt] = Field([], max_length=64)
+    dot: NonNegativeInt | None = None
+    scope: str | None = None
+
+
+def choose_pair() -> tuple[Run, Run | None]:
+    """A run, and the one to its left. An AIBE run needs none, since it has its twin."""
+    runs = {run.name: run for run in runs_with_a_map(recognisers())}
+    if not runs:
+        raise UserError(f"There is no finished AIBE run. {how_to_get_a_run()}")
+    names = sorted(runs, key=lambda name: name != BUILT_IN["aibe"])
+    shared: dict[str, Any] = {"bind": "query-params", "label_visibility": "collapsed"}
+    st.caption("Run", width="content")
+    run = runs[st.selectbox("Run", names, key="run", width=170, **shared)]
+    usual = None if run.manifest.method == "aibe" else map_owner(run, None)
+    others = {other.name: other for other in comparable(run, list(runs.values()))}
+    placeholder = usual.name if usual else "its twin without USA"
+    st.caption("against", width="content")
+    name = st.selectbox("Against", others, index=None, placeholder=placeholder, key="versus", width=200, **shared)
+    return run, others[name] if name else usual
+
+
+def scene_of(run: Run, versus: Run | None) -> Scene:
+    owner = map_owner(run, versus)
+    contents = [f"{own.folder} {own.manifest.content_hash}" for own in (owner, versus, run) if own]
+    digest = atlas_digest(owner)
+    return _scene((*contents, *(cached_keys(digest) if digest else ())), run, versus)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _scene(contents: tuple[str, ...], _run: Run, _versus: Run | None) -> Scene:
+    return Scene(make_pair(_run, _versus))
+
+
+def photos_for(scene: Scene) -> tuple[Thumbnails | None, str]:
+    """The photos on disk, and either their credit or how to get them."""
+    dataset = scene.pair.atlas.split.dataset
+    remedy = (
+        "Ask the owner of this app for them."
+        if is_visitor()
+        else "Download them on the Train page, or give their folder there."
+    )
+    if (folder := remembered_source("data")) is None:
+        return None, f"The photos of {dataset} are not shipped with the app. {remedy}"
+    try:
+        thumbnails = _thumbnails(scene.data["id"], folder, scene)
+    except (UserError, OSError):
+        return None, f"The data folder has none of this run's {dataset} photos. {remedy}"
+    total = len(scene.pair.atlas.rows)
+    lacking = f" The data folder has {thumbnails.at_hand:,} of the {total:,}." if thumbnails.at_hand < total else ""
+    return thumbnails, thumbnails.credit + lacking
+
+
+@st.cache_resource(max_entries=4, ttl="10m", show_spinner=False)
+def _thumbnails(scene_id: str, folder: Path, _scene: Scene) -> Thumbnails:
+    return Thumbnails(_scene.pair.atlas, dataset_in(folder))
+
+
+def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, fitted: str | None) -> None:
+    """`fitted` is a layout to switch to."""
+    placed = {
+        name: scene.upload(name, own.whole, own.backbone, own.thumbnail) for name, own in upload_features().items()
+    }
+    data = {
+        "scene": scene.data,
+        "uploads": [upload for upload in placed.values() if upload],
+        "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note)},
+        "fitted": fitted,
+    }
+    st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
+    if left_out := [name for name, upload in placed.items() if not upload]:
+        reason = "An upload can be placed only among the stored features of the frozen backbone that described it"
+        st.caption(literal(f"{reason}, so this map lacks {', '.join(left_out)}."))
+
+
+@st.fragment
+@reporting_errors()
+def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
+    reply = None
+    if wish := _understood(st.session_state.get("courier", {}).get("wanted"), scene):
+        pictures = [(dot, thumbnails and thumbnails.of(scene.photos[dot], PHOTO_SIDE)) for dot in wish.photos]
+        reply = {"scene": wish.scene, "serial": wish.serial, "pictures": pictures}
+        if wish.dot is not None and wish.scope in scene.pair.scopes:
+            (around,) = scene.around(np.array([wish.dot]), wish.scope)
+            reply["around"] = around | {"dot": wish.dot, "scope": wish.scope, "path": for_viewer(scene.path(wish.dot))}
+    courier = st.components.v2.component("courier", js=explorer_file("courier.js"))
+    result = courier(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
+    if (wish := _understood(result.get("open"), scene)) and wish.dot is not None:
+        st.switch_page("views/photo.py", query_params={"photo": scene.path(wish.dot)})
+
+
+def _understood(message: object, scene: Scene) -> Wish | None:
+    """None for a request that is malformed, or left over from another run."""
+    try:
+        wish = Wish.model_validate(message)
+    except ValidationError:
+        return None
+    return wish if wish.scene == scene.data["id"] and max([wish.dot or 0, *wish.photos]) < len(scene.photos) else None
+
+
+@cache
+def _explorer_sources() -> dict[str, Any]:
+    return {"js": explorer_script("app"), "css": explorer_file("explorer.css")}

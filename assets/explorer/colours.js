@@ -1,0 +1,71 @@
+// Which dots are picked out, and what colour each takes.
+
+// From Okabe and Ito's colour-blind-safe palette.
+const [NEUTRAL, GOOD, BAD, STUBBORN] = ["#A9B4BE", "#1F86C8", "#D55E00", "#E6B000"];
+
+function colouringTitles(scene) {
+  const kind = scene.nouns[0];
+  return {
+    species: kind[0].toUpperCase() + kind.slice(1),
+    group: "Group (the name's last word)",
+    right: "Right or wrong",
+    change: `Fixed or broken by ${scene.cause}`,
+  };
+}
+
+/** In the order that they are drawn. Empty where the colours are classes. */
+function outcomesOf(scene, colouring) {
+  const outcomes = {
+    right: [["right", NEUTRAL], ["wrong", BAD]],
+    change: [["right in both", NEUTRAL], ["wrong in both", STUBBORN], ["fixed", GOOD], ["broken", BAD]],
+  };
+  return (outcomes[colouring] ?? []).map(([name, colour]) => ({ name, colour }));
+}
+
+/** Gives a dot's place in `outcomesOf`. */
+function outcomeTest(scene, view, side) {
+  const right = [0, 1].map((model) => scene.rightness(model, view.show, view.frame));
+  if (view.colour === "right") return (dot) => 1 - right[side](dot);
+  return (dot) => (right[1](dot) ? (right[0](dot) ? 0 : 2) : right[0](dot) ? 3 : 1);
+}
+
+/** The dots that are picked out, or null. A lasso, classes and an outcome each narrow them. */
+function selectedDots(scene, view) {
+  const { lasso, species, only, show } = view;
+  if (!lasso && !species.length && only === null) return null;
+  let dots = lasso ? scene.inside(scene.layout(lasso.projection), show, lasso.polygon) : scene.dots[show];
+  const [wanted, outcome] = [new Set(species), outcomeTest(scene, view, 1)];
+  if (wanted.size) dots = dots.filter((dot) => wanted.has(scene.labels[dot]));
+  return only === null ? dots : dots.filter((dot) => outcome(dot) === only);
+}
+
+function classColour(scene, view, label) {
+  return scene.classes[label][view.colour === "group" ? "groupColour" : "colour"];
+}
+
+/** Dots by colour, the lowest first. The colour is null for those that a selection leaves out. */
+function dotLayers(scene, view, side, selection) {
+  const outcomes = outcomesOf(scene, view.colour);
+  const outcome = outcomeTest(scene, view, side);
+  const lit = new Uint8Array(scene.labels.length).fill(selection ? 0 : 1);
+  for (const dot of selection ?? []) lit[dot] = 1;
+  const layers = new Map([null, ...outcomes.map(({ colour }) => colour)].map((colour) => [colour, []]));
+  for (const dot of scene.dots[view.show]) {
+    let colour = null;
+    if (lit[dot]) colour = outcomes.length ? outcomes[outcome(dot)].colour : classColour(scene, view, scene.labels[dot]);
+    if (!layers.has(colour)) layers.set(colour, []);
+    layers.get(colour).push(dot);
+  }
+  return [...layers].map(([colour, dots]) => ({ colour, dots }));
+}
+
+/** Each outcome with its number of dots. "Right or wrong" has one for each model. */
+function legendOf(scene, view) {
+  return outcomesOf(scene, view.colour).map((outcome, place) => {
+    const counts = (view.colour === "right" ? [0, 1] : [1]).map((side) => {
+      const test = outcomeTest(scene, view, side);
+      return scene.dots[view.show].reduce((count, dot) => count + (test(dot) === place), 0).toLocaleString("en-GB");
+    });
+    return { ...outcome, text: `${outcome.name} ${counts.join(" → ")}` };
+  });
+}

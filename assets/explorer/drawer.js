@@ -1,0 +1,91 @@
+// Beside the maps: one photo and its surroundings, or the grid of a selection.
+
+const TILES_AT_ONCE = 12;
+
+class Drawer {
+  constructor(explorer) {
+    this.explorer = explorer;
+    this.root = element("aside", { class: "drawer", "aria-label": "Selection", hidden: "" });
+  }
+
+  update(changed) {
+    const { view, selection, uploads } = this.explorer;
+    // Rebuilding on every frame of a playback would make the photos flicker.
+    const hasSettled = Number.isInteger(view.frame) && changed("frame");
+    if (!hasSettled && !changed("dot", "upload", "uploads", "around", "show", "species", "lasso", "only")) return;
+    this.observer?.disconnect();
+    let content = null;
+    if (uploads[view.upload]) content = this.upload(uploads[view.upload]);
+    else if (view.dot !== null) content = this.photo(view.dot);
+    else if (selection) content = this.grid(selection);
+    this.root.hidden = !content;
+    if (!content) return fill(this.root);
+    const [title, ...body] = content;
+    const returns = selection && (view.dot !== null || view.upload !== null);
+    const close = button(returns ? "Back" : "Clear", () => this.explorer.back());
+    fill(this.root, element("header", {}, element("h3", {}, title), close), element("div", { class: "body" }, body));
+  }
+
+  upload(upload) {
+    const picture = element("div", { class: "photo large" }, element("img", { src: upload.url, alt: "Your upload" }));
+    return ["Your upload", picture, element("b", { class: "block" }, upload.name), surroundingsOf(this.explorer, upload)];
+  }
+
+  photo(dot) {
+    const { host, scene, around } = this.explorer;
+    const [picture, link] = [photoOf(this.explorer, dot), element("div")];
+    picture?.classList.add("large");
+    const offer = (found) => found && fill(link, button("Open on the Photo page", () => host.open(dot), { class: "wide" }));
+    if (host.open) host.thumbnail?.(dot).then(offer);
+    return [
+      "One photo",
+      picture,
+      answersOf(this.explorer, dot),
+      link,
+      around ? surroundingsOf(this.explorer, around, scene.labels[dot]) : element("p", { class: "muted" }, "Finding neighbours…"),
+      around && element("p", { class: "muted path" }, around.path),
+      element("p", { class: "muted" }, host.photoNote),
+    ];
+  }
+
+  grid(selection) {
+    const { explorer } = this;
+    const { scene, view, host } = explorer;
+    const right = [0, 1].map((side) => scene.rightness(side, view.show, view.frame));
+    const rank = (dot) => 2 * right[1](dot) + right[0](dot);
+    const dots = selection.toSorted((a, b) => rank(a) - rank(b) || a - b);
+    const chips = view.species.map((label) => {
+      const { name } = scene.classes[label];
+      const drop = () => explorer.change({ species: view.species.filter((other) => other !== label) });
+      return button([swatch(classColour(scene, view, label)), name, " ×"], drop, { class: "chip", "aria-label": `Remove ${name}` });
+    });
+    const tally = scene.models.map((model, side) => {
+      const count = dots.reduce((sum, dot) => sum + right[side](dot), 0);
+      return element("p", {}, element("b", {}, `${model.title}: `), `${count.toLocaleString("en-GB")} right`);
+    });
+    const isOneClass = view.species.length === 1 && !view.lasso && view.only === null && view.frame === scene.lastFrame;
+
+    const tiles = element("div", { class: host.thumbnail ? "selection grid" : "selection" });
+    const more = button("Show more", () => addTiles(), { class: "wide" });
+    const addTiles = () => {
+      for (const dot of dots.slice(tiles.childElementCount, tiles.childElementCount + TILES_AT_ONCE)) {
+        const content = [photoOf(explorer, dot), answersOf(explorer, dot)];
+        tiles.append(button(content, () => explorer.change({ dot }), { class: "tile" }));
+      }
+      more.hidden = tiles.childElementCount === dots.length;
+    };
+    addTiles();
+    this.observer = new IntersectionObserver(([entry]) => entry.isIntersecting && addTiles());
+    this.observer.observe(more);
+
+    const outcome = view.only === null ? "" : `, ${outcomesOf(scene, view.colour)[view.only].name}`;
+    return [
+      counted(dots.length, "photo") + outcome,
+      chips.length > 0 && element("div", { class: "chips" }, chips),
+      isOneClass ? classFigures(explorer, view.species[0]) : dots.length > 0 && tally,
+      element("p", { class: "muted" }, dots.length ? `Mistakes come first. ${host.photoNote}` : "No photo is in this selection. Draw round some dots, or clear it."),
+      tiles,
+      more,
+    ];
+  }
+}

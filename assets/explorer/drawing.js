@@ -1,0 +1,84 @@
+// One panel of the map. `picture` is { scene, view, camera, theme }.
+
+const PAPER = { ink: "#1F2933", ground: "#FFFFFF", font: "Helvetica, Arial, sans-serif", labelSize: 10 };
+const TRAIL_FRAMES = 1.5;
+
+function dotRadius({ scene, view, camera }) {
+  const room = Math.sqrt((camera.width * camera.height) / scene.dots[view.show].length);
+  return clamp(0.19 * room * view.zoom.k ** 0.45, 0.6, 5);
+}
+
+function drawPhotos(pen, picture, layers) {
+  const { scene, view, camera, theme } = picture;
+  for (const { colour, dots } of layers) {
+    const pixels = camera.project(scene.layout(view.projection).photos, dots);
+    pen.dots(pixels, dotRadius(picture), colour ?? mixed(theme.ground, theme.ink, 0.17), 0.75);
+  }
+}
+
+function diamond([x, y], reach) {
+  return [[x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]];
+}
+
+function classesWithCentres({ scene, view }) {
+  return view.species.length ? view.species : scene.classesIn(view.show);
+}
+
+function drawCentres(pen, picture, side) {
+  const { scene, view, camera, theme } = picture;
+  const [layout, shown] = [scene.layout(view.projection), classesWithCentres(picture)];
+  const hasOutcomes = outcomesOf(scene, view.colour).length > 0; // then the dots matter more than the centres
+  const size = clamp((hasOutcomes ? 0.04 : 0.055) * Math.sqrt((camera.width * camera.height * view.zoom.k) / shown.length), 2.4, 6);
+  const semanticAt = (label, frame) => {
+    const centre = scene.semanticCentre(layout, side, view.show, label, frame);
+    return centre && camera.toPixels(centre);
+  };
+  const centres = shown.map((label) => ({
+    label,
+    visual: camera.toPixels(scene.visualCentre(layout, view.show, label)),
+    semantic: semanticAt(label, view.frame),
+    colour: hasOutcomes ? mixed(theme.ground, theme.ink, 0.6) : classColour(scene, view, label),
+  }));
+  const placed = centres.filter(({ semantic }) => semantic);
+  const isFinished = view.frame === scene.lastFrame;
+  for (const { label, visual, semantic, colour } of placed) {
+    pen.path([visual, semantic], { stroke: theme.ink, width: size / 3, opacity: isFinished ? 0.8 : 0.3 });
+    if (view.frame % 1) {
+      const start = Math.max(0, view.frame - TRAIL_FRAMES);
+      const frames = [start, Math.ceil(start), Math.floor(view.frame), view.frame];
+      pen.path(frames.map((frame) => semanticAt(label, frame)), { stroke: colour, width: size / 1.5, opacity: 0.35 });
+    }
+  }
+  const outline = { stroke: theme.ink, width: Math.max(0.7, size / 4) };
+  for (const { visual } of centres) pen.circle(visual, size, { fill: theme.ground, ...outline });
+  for (const { semantic, colour } of placed) pen.path(diamond(semantic, 1.1 * size), { fill: colour, ...outline });
+}
+
+function drawLabels(pen, { scene, view, theme }, labels) {
+  for (const { label, at, lines, box, gap, style } of labels) {
+    let colour = outcomesOf(scene, view.colour).length ? theme.ink : mixed(classColour(scene, view, label), theme.ink, 0.5);
+    if (view.species.length) colour = style.bold ? theme.ink : mixed(theme.ground, theme.ink, 0.62);
+    if (gap > LABEL_GAPS[1]) {
+      const end = [clamp(at[0], box[0], box[2]), clamp(at[1], box[1], box[3])];
+      const start = at.map((value, axis) => value + (5 / gap) * (end[axis] - value));
+      pen.path([start, end], { stroke: colour, width: 0.6, opacity: 0.6 });
+    }
+    lines.forEach((line, row) => {
+      const place = [(box[0] + box[2]) / 2, box[1] + 1 + (row + 0.8) * style.size];
+      pen.text(line, place, { ...style, colour, halo: theme.ground, centred: true });
+    });
+  }
+}
+
+/** A ring on a point, and spokes to its true neighbours. */
+function drawPicked(pen, picture, point, neighbours = []) {
+  const { scene, view, camera, theme } = picture;
+  const [at, reach, { photos }] = [camera.toPixels(point), dotRadius(picture), scene.layout(view.projection)];
+  for (const [dot] of neighbours) {
+    const end = camera.toPixels(photos.subarray(2 * dot, 2 * dot + 2));
+    pen.path([at, end], { stroke: theme.accent, width: 1.2 });
+    pen.circle(end, reach + 1.5, { stroke: theme.accent, width: 1.5 });
+  }
+  pen.circle(at, reach + 4, { stroke: theme.ground, width: 5 });
+  pen.circle(at, reach + 4, { stroke: theme.accent, width: 2.5 });
+}

@@ -1,0 +1,83 @@
+// The map as it stands, as a figure two columns wide: black on white, with its titles and its key.
+
+const FIGURE = { width: 1000, height: 540, millimetres: 180, pngScale: 4 };
+
+function drawFigure(pen, scene, view, selection) {
+  const [gap, top, bottom] = [12, 26, 42];
+  const [width, height] = [(FIGURE.width - gap) / 2, FIGURE.height - top - bottom];
+  const corners = (right, foot) => [[0, 0], [right, 0], [right, foot], [0, foot]];
+  const picture = { scene, view, theme: PAPER, camera: new Camera(view.zoom, width, height) };
+  const { labels } = view.names ? placeLabels(picture, view.frame) : { labels: [] };
+  const text = { size: 12, font: PAPER.font, colour: PAPER.ink };
+
+  pen.path(corners(FIGURE.width, FIGURE.height), { fill: PAPER.ground });
+  scene.models.forEach((model, side) => {
+    const left = side * (width + gap);
+    const accuracy = model.scopes[view.show].accuracy[Math.round(view.frame)];
+    const title = `(${"ab"[side]}) ${model.title}: accuracy ${accuracy.toFixed(1)}%`;
+    const size = Math.min(15, (15 * width) / textWidth(title, { ...text, size: 15, bold: true }));
+    pen.text(title, [left, 17], { ...text, size, bold: true });
+    pen.within([left, top, width, height], () => {
+      drawPhotos(pen, picture, dotLayers(scene, view, side, selection));
+      drawCentres(pen, picture, side);
+      drawLabels(pen, picture, labels);
+      pen.path([...corners(width, height), [0, 0]], { stroke: NEUTRAL, width: 1.5 });
+    });
+  });
+
+  const outline = { stroke: PAPER.ink, width: 1 };
+  const outcomes = legendOf(scene, view);
+  const key = [
+    ["visual centre", (at) => pen.circle(at, 4, { fill: PAPER.ground, ...outline })],
+    ["semantic centre", (at) => pen.path(diamond(at, 4.5), { fill: NEUTRAL, ...outline })],
+    ...(outcomes.length ? outcomes : [{ text: "photo", colour: NEUTRAL }]).map(({ text: name, colour }) => [
+      name,
+      (at) => pen.circle(at, 3, { fill: colour }),
+    ]),
+  ];
+  let x = 6;
+  for (const [name, mark] of key) {
+    mark([x, top + height + 14]);
+    pen.text(name, [x + 9, top + height + 18], text);
+    x += textWidth(name, text) + 32;
+  }
+  const step = view.frame < scene.lastFrame && `After step ${scene.steps[Math.round(view.frame)]}.`;
+  const caption = [`${scene.layout(view.projection).title} of ${scopeInWords(scene, view)}.`, step, sampling(scene, view)];
+  pen.text(caption.filter(Boolean).join(" "), [0, FIGURE.height - 6], { ...text, size: 11 });
+}
+
+function saveFigure(kind, scene, view, selection) {
+  const { width, height, millimetres, pngScale } = FIGURE;
+  const name = `${scene.name}-${view.projection}.${kind}`;
+  if (kind === "png") {
+    const canvas = element("canvas");
+    drawFigure(new CanvasPen(canvas, width, height, pngScale), scene, view, selection);
+    canvas.toBlob((blob) => save(blob, name));
+    return;
+  }
+  const pen = new SvgPen({
+    viewBox: `0 0 ${width} ${height}`,
+    width: `${millimetres}mm`,
+    height: `${(millimetres * height) / width}mm`,
+    "font-family": PAPER.font,
+    "stroke-linejoin": "round",
+    "stroke-linecap": "round",
+  });
+  drawFigure(pen, scene, view, selection);
+  save(new Blob([new XMLSerializer().serializeToString(pen.root)], { type: "image/svg+xml" }), name);
+}
+
+function scopeInWords(scene, { show }) {
+  const classes = scene.classesIn(contestOf(show)).length;
+  const photos = counted(scene.scopes[show], show === "all" ? "test photo" : `${show} test photo`);
+  return `${photos}, named among ${show === "unseen" ? `${classes} unseen` : `all ${scene.classes.length}`} ${scene.nouns[1]}`;
+}
+
+function sampling(scene, { projection, show }) {
+  const { fitted, total } = scene.layout(projection);
+  const drawn = scene.dots[show].length;
+  return [
+    drawn < scene.scopes[show] && `A random sample of ${counted(drawn, "photo")} is drawn; the figures count all.`,
+    fitted < total && `The layout was fitted on a sample of ${counted(fitted, "photo")}, and the rest placed among them.`,
+  ].filter(Boolean).join(" ");
+}

@@ -1,0 +1,78 @@
+"""An AIBE run's vectors for other tools: one Parquet table, or the Projector's two TSV files."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from zslengine.analysis.space import missing_features, read_space
+from zslengine.core.errors import UserError
+from zslengine.runs.atlas import CONTEST_OF, Atlas, read_atlas
+from zslengine.runs.run import Run
+
+
+def embedding_table(run: Run) -> tuple[pd.DataFrame, np.ndarray]:
+    """A row and a unit-length vector for each test photo, then for each twin's semantic centres."""
+    if reason := missing_features(run):
+        raise UserError(reason)
+    atlas = read_atlas(run)
+    space, names = read_space(run, atlas), np.array(atlas.species, object)
+    scope = "all" if "all" in atlas.visual_centres else "unseen"
+    classes = np.flatnonzero(atlas.split.unseen | (scope == "all"))
+
+    photos = _rows(atlas, "photo", atlas.labels).assign(path=atlas.paths)
+    for model in atlas.models:
+        for contest, answers in model.contests.items():
+            photos[f"{model.twin}_among_{contest}"] = pd.Series(names[answers.named]).where(atlas.within(contest))
+    for key, layout in atlas.layouts.items():
+        photos[[f"{key}_x", f"{key}_y"]] = layout.photos
+
+    tables, vectors = [photos], [space.photos]
+    for model in atlas.models:
+        centres, placed = _rows(atlas, f"centre_{model.twin}", classes), model.contests[CONTEST_OF[scope]].centres
+        for key, layout in atlas.layouts.items() if placed else ():
+            centres[[f"{key}_x", f"{key}_y"]] = placed[-1, classes].on(layout).astype(np.float32)
+        tables.append(centres)
+        vectors.append(space.centres[str(model.twin)][classes])
+    return pd.concat(tables, ignore_index=True), np.concatenate(vectors).astype(np.float32)
+
+
+def to_parquet(run: Run) -> bytes:
+    table, vectors = embedding_table(run)
+    embedding = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pa.Table.from_pandas(table).append_column("embedding", embedding), file)
+    return file.getvalue()
+
+
+def projector_files(run: Run) -> dict[str, bytes]:
+    """As projector.tensorflow.org loads them: vectors with no heading, and metadata with one."""
+    table, vectors = embedding_table(run)
+    described = table.select_dtypes(exclude="number")
+    lines = ["\t".join(map(_cell, row)) for row in [described.columns, *described.itertuples(index=False)]]
+    numbers = io.BytesIO()
+    np.savetxt(numbers, vectors, "%.5f", "\t")
+    return {"vectors.tsv": numbers.getvalue(), "metadata.tsv": "\n".join([*lines, ""]).encode()}
+
+
+def projector_archive(run: Run) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in projector_files(run).items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def _rows(atlas: Atlas, kind: str, labels: np.ndarray) -> pd.DataFrame:
+    names = np.array(atlas.species, object)
+    return pd.DataFrame({"class": names[labels], "kind": kind, "unseen": atlas.split.unseen[labels]})
+
+
+def _cell(value: object) -> str:
+    """The Projector knows no quoting, and a spreadsheet would run a cell that starts like a formula."""
+    text = " ".join(str(value).split()) if isinstance(value, str | bool) else ""
+    return f"'{text}" if re.match(r"[=+\-@\"]", text) else text

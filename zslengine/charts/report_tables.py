@@ -1,0 +1,83 @@
+"""The tables of a run's report, whatever its method."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from zslengine.analysis.connectivity import top_terms, without_negligible
+from zslengine.analysis.mistakes import Confusion, accuracy_by_class
+from zslengine.data.parts import ANATOMIES
+from zslengine.runs.evaluation import read_evaluation
+from zslengine.runs.run import Run
+from zslengine.runs.table_export import as_text
+from zslengine.runs.tables import read_terms
+
+ROWS_LISTED = 15
+FIGURES = {
+    "zsl": ("Unseen accuracy, %", "Unseen photos named rightly among the unseen classes; the mean over classes."),
+    "zsl_per_photo": ("The same, per photo", "The mean over photos."),
+    "seen": ("S, %", "Accuracy on seen classes, when all classes compete."),
+    "unseen": ("U, %", "Accuracy on unseen classes, when all classes compete."),
+    "h": ("H, %", "The harmonic mean of S and U. Not calibrated."),
+    "ausuc": ("AUSUC", "The area under the seen-unseen curve, from 0 to 1."),
+    "pck": ("Keypoint PCK, %", "Visible keypoints found within a tenth of the bird's longer side of the annotation."),
+    "part_precision": ("Part-box precision, %", "Reported boxes that overlap the annotated one by half or more."),
+    "part_recall": ("Part-box recall, %", "Annotated parts that have such a box."),
+    "box_iou": ("Bird box IoU", "The overlap of the found and the annotated box, from 0 to 1."),
+    "birds_found": ("Birds found, %", "Photos with a bird in which one is found."),
+    "false_alarms": ("False alarms, %", "Photos with no bird in which one is found."),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    introduction: str
+
+    @classmethod
+    def of(cls, title: str, table: pd.DataFrame, introduction: str = "") -> "Table":
+        text = as_text(table, str)
+        return cls(title, list(text.columns), text.to_numpy().tolist(), introduction)
+
+
+def report_tables(run: Run) -> list[Table]:
+    tables = [Table.of("Figures on the test photos", _figures(run.metrics))]
+    by_part = {_in_words(key): values for key, values in run.metrics.items() if key.endswith("_by_part")}
+    if by_part:
+        tables.append(Table.of("Part by part", pd.DataFrame(by_part).rename_axis("Part").reset_index()))
+    if run.manifest.method == "pzsc":
+        tables.append(Table.of("Terms linked most strongly to each part", _terms(run)))
+    if run.manifest.method != "aibe" and (run.folder / "evaluation.safetensors").is_file():
+        confusion = Confusion.of(read_evaluation(run), generalised=False)
+        tables.append(Table.of("Unseen classes, hardest first", accuracy_by_class({"Accuracy, %": confusion})))
+        tables.append(Table.of("Commonest mistakes", confusion.commonest(ROWS_LISTED)))
+    settings = {"seed": run.manifest.seed, **run.manifest.settings}
+    tables.append(Table.of("Settings", pd.DataFrame({"Setting": list(settings), "Value": map(str, settings.values())})))
+    return [table for table in tables if table.rows]
+
+
+def _figures(metrics: dict[str, Any]) -> pd.DataFrame:
+    twin = metrics.get("without_usa")
+    columns = {"Without USA": twin, "With USA": metrics} if twin else {"Value": metrics}
+    rows = []
+    for key, value in metrics.items():
+        if isinstance(value, int | float):
+            name, meaning = FIGURES.get(key, (_in_words(key), ""))
+            digits = 0 if isinstance(value, int) else 1 if key in FIGURES and key not in ("ausuc", "box_iou") else 3
+            values = ["" if own.get(key) is None else f"{own[key]:.{digits}f}" for own in columns.values()]
+            rows.append([name, *values, meaning])
+    return pd.DataFrame(rows, columns=["Figure", *columns, "What it is"])
+
+
+def _terms(run: Run) -> pd.DataFrame:
+    terms, strengths = read_terms(run).terms, without_negligible(run.read_arrays("connectivity")["connectivity"])
+    columns = [pd.Series([terms[at] for at in best], dtype=object) for best in top_terms(strengths, ROWS_LISTED)]
+    return pd.DataFrame(dict(zip(ANATOMIES[run.manifest.dataset].parts, columns, strict=True)))
+
+
+def _in_words(key: str) -> str:
+    name = key.removesuffix("_by_part")
+    return FIGURES[name][0] if name in FIGURES else name.replace("_", " ").capitalize()

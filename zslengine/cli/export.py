@@ -1,0 +1,54 @@
+"""`zsl export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zslengine.cli.options import Data, RunName
+from zslengine.cli.terminal import TerminalProgress
+from zslengine.core.errors import UserError
+from zslengine.core.files import write_bytes
+from zslengine.runs.catalogue import find_run
+from zslengine.runs.sources import remembered_source
+
+
+def export(
+    run: RunName,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="A report that opens offline.")] = None,
+    photos: Annotated[bool, typer.Option("--photos", help="Put the data set's photos in the report.")] = False,
+    data: Data = None,
+    versus: Annotated[str | None, typer.Option(metavar="RUN", help="Compare with this run in the report.")] = None,
+    parquet: Annotated[Path | None, typer.Option(metavar="FILE", help="An AIBE run's embeddings.")] = None,
+    projector: Annotated[Path | None, typer.Option(metavar="DIR", help="The same, as the Projector's TSV.")] = None,
+) -> None:
+    """Write a finished run's report or embeddings."""
+    if not (html or parquet or projector):
+        raise UserError("There is nothing to write. Give --html FILE, --parquet FILE or --projector DIR.")
+    if (photos or versus) and not html:
+        raise UserError("--photos and --versus are for the report. Give --html FILE too.")
+    if data and not photos:
+        raise UserError("--data only supplies the report's photos. Give --photos too, or leave it out.")
+    for file in (html, parquet):
+        if file and file.is_dir():
+            raise UserError(f"{file} is a folder. Give a file's name.")
+    folder = (data or remembered_source("data")) if photos else None
+    if photos and not folder:
+        raise UserError("--photos needs the data set. Give its folder with --data.")
+
+    from zslengine.analysis.embedding_export import projector_files, to_parquet
+    from zslengine.charts.report import html_report
+    from zslengine.data.formats import read_dataset
+
+    found, files = find_run(run), {}
+    if parquet:
+        files[parquet] = to_parquet(found)
+    if projector:
+        files |= {projector / name: content for name, content in projector_files(found).items()}
+    if html:
+        other, dataset = find_run(versus) if versus else None, read_dataset(folder) if folder else None
+        with TerminalProgress() as progress:
+            files[html] = html_report(found, versus=other, photos_from=dataset, progress=progress).encode()
+    for file, content in files.items():
+        write_bytes(file, content)
+        print(file)
