@@ -5,6 +5,7 @@ import streamlit as st
 from widgets.access import keep_uploads_in_memory
 from widgets.charts import offer_figure_downloads
 from widgets.text import reporting_errors
+from widgets.tour import tour
 from zslengine.core.workspace import bundled
 
 keep_uploads_in_memory()
@@ -18,6 +19,7 @@ page = st.navigation(
     [
         st.Page("views/embeddings.py", title="Embeddings", icon=":material/scatter_plot:", default=True),
         st.Page("views/photo.py", title="Photo", icon=":material/add_a_photo:"),
+        st.Page("views/describe.py", title="Describe", icon=":material/edit_note:"),
         st.Page("views/parts.py", title="Parts", icon=":material/crop_free:"),
         st.Page("views/terms.py", title="Terms", icon=":material/grid_on:"),
         st.Page("views/train.py", title="Train", icon=":material/model_training:"),
@@ -25,5 +27,12 @@ page = st.navigation(
     ],
     position="top",
 )
+# Streamlit would carry a widget's value over to its namesake on the next page, and into that page's address.
+if st.session_state.setdefault("open_page", page.title) != page.title:
+    st.session_state["open_page"] = page.title
+    for key in ("run", "species", "part", "view"):
+        st.session_state.pop(key, None)
+with reporting_errors():
+    tour(page.title)  # first, since a page may stop the script
 with reporting_errors():
     page.run()

@@ -11,7 +11,7 @@ from widgets.part_gallery import part_gallery, to_first_page
 from widgets.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
 from widgets.tables import short_table
 from widgets.text import literal, percent
-from widgets.uploads import KEPT, kept_uploads
+from widgets.uploads import kept_uploads
 from zslengine.charts.parts import bars_by_part
 from zslengine.data.parts import ANATOMIES
 from zslengine.pipelines.gallery import Comparison, compare, varied
@@ -74,13 +74,14 @@ show_protocol(run)
 
 if uploads := kept_uploads():
     st.subheader("Your uploads", anchor=False)
-    for column, (name, tile) in zip(st.columns(KEPT), uploads.items(), strict=False):
-        column.image(tile, alt="An uploaded bird with its detected parts")
-        column.text(name)
+    row = st.container(horizontal=True)
+    for name, tile in uploads.items():
+        with row.container(width=185, gap="xxsmall"):
+            st.image(tile, alt="An uploaded bird with its detected parts")
+            st.text(name)
 
-heading, source = st.columns([3, 2], vertical_alignment="bottom")
-heading.subheader("Detections beside the annotations", anchor=False)
-with source.container(horizontal=True, vertical_alignment="bottom"):
+controls = st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
     folder = folder_input("data")
     if folder is None and dataset == "CUB":
         link_to_downloads()
@@ -95,7 +96,7 @@ if not photos:
     st.page_link("views/photo.py", label="Upload a photo", icon=":material/add_a_photo:")
     st.stop()
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with controls:
     species = choice("Species", sorted({photo.species for photo in photos}), "All", "species", width=260)
     scope = Scope(anatomy, choice("Part", list(anatomy.parts), "All", "part", width=140))
     missing = choice("Missing part", list(MISSING), "Any photo", "missing", width=210, explanation=MISSING_HELP)
@@ -104,7 +105,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
 photos = [photo for photo in photos if species in (None, photo.species)]
 
-gallery, accuracy = st.tabs(["Photos", "Accuracy per part"], key="view", bind="query-params")
+gallery, accuracy = st.tabs(["Detections beside annotations", "Accuracy per part"], key="view", bind="query-params")
 if accuracy.open:
     with accuracy:
         short_table(accuracy_by_part(photos, anatomy), "accuracy-by-part", "The detector's accuracy on each part")

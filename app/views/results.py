@@ -79,7 +79,7 @@ def confusions(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Run", [run.name for run in runs], key="confused", bind="query-params", width=260)
         confusion = confusions_of([run for run in runs if run.name == name])[name]
-    commonest, matrix = st.columns([2, 3], gap="medium")
+    commonest, matrix = st.columns([4, 5])
     with commonest:
         long_table(confusion.commonest(CONFUSIONS_LISTED), "confusions", "The commonest mistakes", height=700)
     with matrix:

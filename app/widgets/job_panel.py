@@ -7,18 +7,25 @@ from widgets.access import require_owner
 from widgets.charts import show_curves
 from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.text import literal, percent
+from zslengine.analysis.pairs import comparable
 from zslengine.charts.curves import training_curves
 from zslengine.core.settings.choices import RECOGNISERS
 from zslengine.pipelines.launch import resume_detached
-from zslengine.runs.catalogue import BUILT_IN, can_ground
+from zslengine.runs.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
 from zslengine.runs.jobs import ACTIVE, Job, cancel, read_job
 from zslengine.runs.run import Run
 
-_OWN_PAGES = {"aibe": "embeddings", "pzsc": "terms", "detector": "parts"}
+_OWN_PAGES = {"aibe": "embeddings", "pzsc": "terms", "detector": "parts", "phrases": "describe"}
 _OTHER_FIGURES = (
     ("pck", "PCK", PCK_HELP),
     ("part_precision", "Box precision", PRECISION_HELP),
     ("seen_classifier", "Seen accuracy", "The fine-tuned classifier on test photos of the seen classes."),
+    (
+        "colour_agreement",
+        "Colour agreement",
+        "Named part colours that the class's attributes allow, on unseen species.",
+    ),
+    ("recoloured_followed", "Follows recolouring", "Parts painted another colour that are then given that colour."),
 )
 
 
@@ -64,7 +71,7 @@ def _stopped(run: Run, job: Job) -> None:
 def _result(run: Run) -> None:
     metrics, method = run.metrics, run.manifest.method
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
-        if method in ("pzsc", "eszsl", "zslns"):
+        if method in ("pzsc", "phrases", "eszsl", "zslns"):
             show_text_accuracy(metrics)
         elif method in RECOGNISERS:
             show_accuracy(metrics, metrics.get("without_usa"))
@@ -74,8 +81,10 @@ def _result(run: Run) -> None:
         is_built_in = run.name in BUILT_IN.values()
         if method in _OWN_PAGES:
             _link(_OWN_PAGES[method], {} if is_built_in else {"run": run.name})
+        elif method in RECOGNISERS and comparable(run, finished_runs("aibe")):
+            _link("embeddings", {"run": run.name})
         if can_ground(run):
-            _link("photo", {} if is_built_in else {"using": run.name})
+            _link("photo", {} if run in grounding_runs().values() else {"using": run.name})
         if method in RECOGNISERS:
             _link("results", {} if is_built_in else {"runs": [run.name, BUILT_IN["aibe"], BUILT_IN["pzsc"]]})
     if method == "teacher":

@@ -7,6 +7,9 @@ from widgets.access import for_viewer, is_visitor
 from widgets.text import literal
 from zslengine.runs.table_export import as_text, digits_for, to_csv, to_latex
 
+PIXELS_A_LETTER = 6
+WIDEST = 420
+
 
 def short_table(table: pd.DataFrame, name: str, description: str, bold: "pd.Series[bool] | None" = None) -> None:
     """Whole and wrapped, so that no column hides behind a scroll bar. `bold` flags rows."""
@@ -23,9 +26,14 @@ def long_table(table: pd.DataFrame, name: str, description: str, height: int = 3
         heading: st.column_config.NumberColumn(format=f"%.{digits_for(heading)}f")
         for heading in table.select_dtypes(float).columns
     }
+    text = table.select_dtypes(exclude=["number", "bool"]).fillna("").astype(str)
+    # Streamlit sizes a column by its first rows, and would cut off a longer name further down.
+    widths = {
+        heading: st.column_config.TextColumn(width=_width_for([heading, *text[heading]])) for heading in text.columns
+    }
     st.dataframe(
         _for_viewer(table),
-        column_config=formats,
+        column_config=formats | widths,
         hide_index=True,
         placeholder="",
         height=height if len(table) > 10 else "auto",
@@ -45,6 +53,10 @@ def downloads(table: pd.DataFrame, name: str) -> None:
             st.download_button(
                 label, content, file, mime, key=file, on_click="ignore", type="tertiary", icon=":material/download:"
             )
+
+
+def _width_for(cells: list[str]) -> int:
+    return min(PIXELS_A_LETTER * max(map(len, cells)) + 24, WIDEST)
 
 
 def _for_viewer(table: pd.DataFrame) -> pd.DataFrame:

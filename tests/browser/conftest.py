@@ -22,7 +22,9 @@ def browser():
     chromium = os.environ.get("ZSL_TEST_CHROMIUM") or shutil.which("chromium")
     require(chromium, "needs chromium on PATH, or its path in ZSL_TEST_CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"]
+        )
 
 
 def new_page(browser):

@@ -1,20 +1,16 @@
-import csv
-import io
-import shutil
+import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import chart, choose, downloaded, open_tab
+from tests.support.pages import chart, choose, downloaded, downloaded_figure, open_tab, rows_of
+from tests.support.runs import copy_of
 from zslengine.runs.catalogue import built_in
-from zslengine.runs.run import Run
 
-
-def rows_of(page, table):
-    return list(csv.DictReader(io.StringIO(downloaded(page, table, "CSV"))))
+MARKUP = "=**a** <b>$x$</b> [l](x.png) :red[r] %{y} & #1"
 
 
 def test_the_built_in_runs_are_compared_with_each_other_and_with_the_papers(page, start_app, screenshot):
-    page.goto(start_app()[1] + "/results")
+    page.goto(start_app()[1] + "/results?runs=cub-aibe&runs=cub-pzsc")
     aibe, pzsc = built_in("aibe").metrics, built_in("pzsc").metrics
     expect(page.get_by_role("row").filter(has_text="cub-aibe, without USA")).to_contain_text("inductive")
     assert {row["Run"]: row["H"] for row in rows_of(page, "figures")} == {
@@ -55,8 +51,7 @@ def test_the_built_in_runs_are_compared_with_each_other_and_with_the_papers(page
 
 def test_a_runs_name_stays_text_and_a_damaged_run_is_named(page, start_app, home):
     name = "=__my__ $run$ & co"
-    run = Run(shutil.copytree(built_in("pzsc").folder, home / "runs" / name))
-    run.write_json("manifest", run.read_json("manifest") | {"seed": 7})
+    run = copy_of("pzsc", home, name, seed=7)
     (run.folder / "evaluation.safetensors").write_bytes(b"torn")
     page.goto(start_app()[1] + "/results?runs=cub-pzsc")
     choose(page, "Runs", name)
@@ -67,3 +62,45 @@ def test_a_runs_name_stays_text_and_a_damaged_run_is_named(page, start_app, home
     assert r"=\_\_my\_\_ \$run\$ \& co & Text model" in downloaded(page, "figures", "LaTeX")
     open_tab(page, "Curves")
     expect(page.get_by_text(f"The run {name} has a damaged evaluation")).to_be_visible()
+
+
+def test_a_pasted_link_opens_the_same_view(page, other_page, start_app):
+    page.goto(start_app()[1] + "/results")
+    open_tab(page, "Confusions")
+    choose(page, "Run", "cub-pzsc")
+    page.get_by_text("All classes").click()
+    expect(page).to_have_url(re.compile("among="))
+    other_page.goto(page.url)
+    expect(other_page.get_by_role("combobox", name="Run", exact=True)).to_have_value("cub-pzsc")
+    expect(other_page.get_by_role("radio", name="All classes")).to_be_checked()
+
+
+def test_class_names_stay_text_on_screen_and_in_downloads(page, start_app, home, screenshot):
+    run = copy_of("pzsc", home, "marked", notes=[MARKUP])
+    split = run.read_json("split")
+    run.write_json("split", split | {"classes": [f"{MARKUP} {at}" for at in range(len(split["classes"]))]})
+    page.goto(start_app()[1] + "/results?runs=marked")
+    expect(page.get_by_text(f"marked: {MARKUP}")).to_be_visible()
+
+    open_tab(page, "Per class")
+    expect(chart(page, "classes").locator("g.xtick").first).to_contain_text(MARKUP)
+    assert {row["Class name"].rpartition(" ")[0] for row in rows_of(page, "accuracy-by-class")} == {f"'{MARKUP}"}
+    latex = r"={*}{*}a{*}{*} \textless{}b\textgreater{}\$x\$\textless{}/b\textgreater{} {[}l](x.png) :red{[}r] \%\{y\}"
+    assert latex in downloaded(page, "accuracy-by-class", "LaTeX")
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Search")).to_be_visible()
+    expect(page.get_by_test_id("stDataFrame").get_by_role("button", name="Download as CSV")).to_have_count(0)
+
+    open_tab(page, "Confusions")
+    expect(chart(page, "confusion").locator("g.ytick").first).to_contain_text(MARKUP)
+    screenshot("results-markup")
+    assert "<b>" not in downloaded_figure(page, "confusion", "SVG").path().read_text(encoding="utf-8")
+
+
+def test_an_unexpected_error_gets_a_plain_message(other_page, start_app, home):
+    copy_of("pzsc", home, "odd").write_arrays("evaluation", {})
+    other_page.goto(start_app()[1] + "/results?runs=odd&view=Curves")
+    expect(other_page.get_by_test_id("stAlertContentError")).to_contain_text("Something went wrong in the app")
+    expect(other_page.get_by_test_id("stMain")).not_to_contain_text("TypeError")
+    open_tab(other_page, "Side by side")
+    expect(other_page.get_by_role("cell", name="odd", exact=True)).to_be_visible()

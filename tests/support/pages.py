@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
 
@@ -13,7 +14,7 @@ def settled(page):
 
 
 def choose(page, label, option):
-    field = page.get_by_role("combobox", name=label)
+    field = page.get_by_role("combobox", name=re.compile(rf"\b{re.escape(label)}\b"))
     field.click()
     field.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
@@ -62,6 +63,6 @@ def too_wide(page):
     return page.get_by_test_id("stMain").evaluate(
         """main => [main, ...main.querySelectorAll(".stElementContainer, .stTable > div, .stMetric p, button p")]
             .filter(box => box.getBoundingClientRect().right > innerWidth + 1 || box.scrollWidth > box.clientWidth + 2)
-            .filter(box => box.clientWidth && box.checkVisibility())
+            .filter(box => box.clientWidth && box.checkVisibility() && !box.querySelector(".stDataFrame"))
             .map(box => box.innerText.slice(0, 60))"""
     )

@@ -56,8 +56,8 @@ def seen_unseen_curves(curves: Mapping[str, np.ndarray], figures: Mapping[str, M
         unseen, seen = 100 * curve.T
         name = f"{plain(run)}: AUSUC {own['ausuc']:.3f}"
         figure.add_scatter(x=unseen, y=seen, name=name, mode="lines", line_color=colour, **shared)
-        dot = {"color": colour, "size": 9}
-        figure.add_scatter(x=[own["unseen"]], y=[own["seen"]], mode="markers", marker=dot, showlegend=False, **shared)
+        dot = {"mode": "markers", "marker": {"color": colour, "size": 9}, "cliponaxis": False, "showlegend": False}
+        figure.add_scatter(x=[own["unseen"]], y=[own["seen"]], **dot, **shared)
     axis = {"range": [0, 100], "dtick": 20, "showgrid": True}
     return figure.update_layout(
         title={"text": "Seen-unseen curve", "font_size": 14},
@@ -86,7 +86,7 @@ def _figure(title: str, lines: list[go.Scatter], values: pd.Series) -> go.Figure
         title={"text": plain(title), "font_size": 14},
         height=290,
         margin={"l": 0, "r": 10, "t": 30, "b": 0},
-        xaxis_title={"text": "step", "standoff": 4},
+        xaxis_title={"text": "step", "standoff": 10},
         yaxis={"type": "log", "dtick": 1, "exponentformat": "power"} if is_steep else {},
         showlegend=True,
         legend=_LEGEND_BELOW,

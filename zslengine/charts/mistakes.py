@@ -10,6 +10,7 @@ from zslengine.analysis.mistakes import CLASS, SEEN, Confusion
 from zslengine.charts.style import RUN_COLOURS, SHADES, plain
 
 MOST_LABELS = 75
+_KEY_ABOVE = {"orientation": "h", "lenmode": "pixels", "len": 220, "thickness": 10, "x": 0, "xanchor": "left", "y": 1}
 
 
 def class_accuracy_dots(table: pd.DataFrame) -> go.Figure:
@@ -46,7 +47,7 @@ def confusion_heatmap(confusion: Confusion) -> go.Figure:
         zmin=0,
         zmax=100,
         colorscale=SHADES,
-        colorbar={"title": "% of row", "lenmode": "pixels", "len": 160, "y": 1, "yanchor": "top", "thickness": 12},
+        colorbar={"title": "% of row", **_KEY_ABOVE},
         hoverongaps=False,
         hovertemplate="%{z:.0f}% of %{y}<br>named %{x}<extra></extra>",
     )

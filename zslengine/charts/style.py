@@ -14,7 +14,7 @@ INK = "#1F2933"  # only on a light fill of the figure's own, such as a label's
 # The server is not told when a viewer switches theme, so these are middle tones that show on light and dark alike.
 ACCENT = "#0E8F9A"
 GREY = "#848F9B"
-SHADES = [[0, "rgba(14,143,154,0.05)"], [0.35, "rgba(14,143,154,0.5)"], [1, "rgba(14,143,154,1)"]]
+SHADES = [[0, "rgba(14,143,154,0.05)"], [0.25, "rgba(14,143,154,0.45)"], [1, "rgba(14,143,154,1)"]]
 RUN_COLOURS = (ACCENT, "#D55E00", "#9068CC", "#B8860B", "#3F7FE0", "#CC6699", "#6B8E23", GREY)
 
 
