@@ -111,10 +111,14 @@ def mark_support(attributes: np.ndarray) -> np.ndarray:
     ]
 
 
-def agreeing(support: np.ndarray) -> np.ndarray:
-    """Flags in the shape of `support`: the marks with at least half the support of their trait's leading one."""
+def relative_support(support: np.ndarray) -> np.ndarray:
+    """Each mark's support as a share of that of its trait's leading mark."""
     by_trait = [support[:, trait.columns] for trait in TRAITS]
-    return np.hstack([(own >= own.max(axis=1, keepdims=True) / 2) & (own > 0) for own in by_trait])
+    return np.hstack([own / own.max(axis=1, keepdims=True).clip(min=1e-9) for own in by_trait])
+
+
+def agreeing(support: np.ndarray) -> np.ndarray:
+    return relative_support(support) >= 0.5
 
 
 def named_marks(chances: np.ndarray) -> np.ndarray:

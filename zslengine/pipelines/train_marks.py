@@ -37,7 +37,7 @@ def train_marks(stage: Stage) -> None:
 
     plumage = (cut_plumage(views[row].image(), parts[row], random) for row in random.permutation(training)[:SWATCHES])
     swatches = paint_swatches(plumage, random, stage.device)
-    weights = _calibrated_reader(stage, evidence.take(training), agreeing(support[training]), swatches).arrays()
+    weights = _calibrated_reader(stage, evidence.take(training), support[training], swatches).arrays()
     reader = MarkReader.restore(weights, stage.device)  # so that the figures are those of the stored precision
     chances = reader.chances(evidence)
     stage.run.write_arrays("weights", weights)
@@ -74,20 +74,20 @@ def _look_at(stage: Stage, views: list[View], detector: PartDetector) -> tuple[E
     return Evidence(*tables), parts
 
 
-def _calibrated_reader(stage: Stage, evidence: Evidence, agrees: np.ndarray, swatches: Swatches) -> MarkReader:
-    """`evidence` and `agrees` are the training photos'. A twin without the validation classes gives the calibration."""
+def _calibrated_reader(stage: Stage, evidence: Evidence, support: np.ndarray, swatches: Swatches) -> MarkReader:
+    """Learn from the training photos' rows. A twin without the validation classes gives the calibration."""
     settings, split = cast(MarksSettings, stage.plan.candidates[0]), stage.plan.split
 
     def trained(rows: np.ndarray, name: str) -> MarkReader:
         return train_mark_reader(
-            evidence.take(rows), agrees[rows], swatches, settings, name=name, seed=stage.seed, progress=stage.progress
+            evidence.take(rows), support[rows], swatches, settings, name=name, seed=stage.seed, progress=stage.progress
         )
 
-    reader = trained(np.arange(len(agrees)), "Field marks")
+    reader = trained(np.arange(len(support)), "Field marks")
     if not len(split.folds):
         stage.notes.append("There are too few seen classes to validate on, so the confidences are not calibrated.")
         return reader
     held_out = split.folds[0][split.labels[split.rows(Role.TRAIN)]]
     twin = trained(np.flatnonzero(~held_out), "Calibration twin")
-    reader.calibration = fit_calibration(twin, evidence.take(np.flatnonzero(held_out)), agrees[held_out])
+    reader.calibration = fit_calibration(twin, evidence.take(np.flatnonzero(held_out)), agreeing(support[held_out]))
     return reader

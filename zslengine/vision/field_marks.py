@@ -18,8 +18,12 @@ from zslengine.vision.part_detector import Detections
 COLOUR_MARKS = COLOUR_SITES * len(COLOURS)  # the colours come first in MARKS
 SITE_OF_TRAIT = [SITES.index(trait.feature) for trait in TRAITS]
 SITE_OF_MARK = [SITES.index(mark.feature) for mark in MARKS]
-# The most that the backbone, which knows the species, may add to the log-odds of a colour that the pixels give.
+# The backbone knows the species, so it moves the pixels' log-odds of a colour only part of the way, and up only so far.
+BACKBONE_SAY = 0.6
 MOST_ADDED = 2.5
+# Each site tells the others of its colours through this many numbers.
+SUMMARY_WIDTH = 16
+_EXCHANGE = ("summary", "exchange", "heard", "plumage", "own_colours")
 BATCH = 512
 
 
@@ -33,7 +37,8 @@ class Logits(NamedTuple):
     from_all: Tensor  # (photos, marks)
 
     def combined(self) -> Tensor:
-        colours = torch.minimum(self.from_all[:, :COLOUR_MARKS], self.from_pixels + MOST_ADDED)
+        added = BACKBONE_SAY * (self.from_all[:, :COLOUR_MARKS] - self.from_pixels)
+        colours = self.from_pixels + added.clamp(max=MOST_ADDED)
         return torch.cat([colours, self.from_all[:, COLOUR_MARKS:]], dim=1)
 
 
@@ -64,6 +69,11 @@ class MarkReader(nn.Module):
         self.forms = nn.Linear(width, len(MARKS) - COLOUR_MARKS)
         self.pixels = SiteLayer(4 * len(palette()), width, COLOUR_SITES)
         self.pixel_colours = SiteLayer(width, len(COLOURS), COLOUR_SITES)
+        self.summary = nn.Linear(width, SUMMARY_WIDTH)
+        self.exchange = nn.Linear(COLOUR_SITES * SUMMARY_WIDTH, COLOUR_SITES * SUMMARY_WIDTH)
+        self.heard = nn.Linear(SUMMARY_WIDTH, width)
+        self.plumage = nn.Linear(COLOUR_SITES * SUMMARY_WIDTH, width)
+        self.own_colours = nn.Parameter(torch.zeros(COLOUR_SITES, width, len(COLOURS)))
         self.joined = SiteLayer(2 * width, width, COLOUR_SITES)
         self.colours = SiteLayer(width, len(COLOURS), COLOUR_SITES)
 
@@ -76,15 +86,26 @@ class MarkReader(nn.Module):
         sites, whole = ((_with_whole(evidence) - self.centre) / self.spread).split(len(SITES), dim=1)
         shares = evidence.visible / evidence.visible.sum(dim=1, keepdim=True).clamp(min=1)
         bird = torch.cat([whole, shares[:, None] @ sites], dim=2)
-        form = self.dropout(gelu(self.site(sites) + self.context(self.dropout(bird))))
+        form = self._drop(gelu(self.site(self._drop(sites)) + self.context(self._drop(self._drop(bird)))))
         forms = (form[:, SITE_OF_MARK[COLOUR_MARKS:]] * self.forms.weight).sum(dim=2) + self.forms.bias
 
         colours = evidence.colours.float()
         lighting = shares[:, None, :COLOUR_SITES] @ colours[:, :, 1]  # the whole bird's colours
-        pixels = gelu(self.pixels(torch.cat([colours.flatten(2), lighting.expand_as(colours[:, :, 1])], dim=2).sqrt()))
+        histograms = torch.cat([colours.flatten(2), lighting.expand_as(colours[:, :, 1])], dim=2)
+        pixels = gelu(self.pixels(histograms.sqrt()))
         from_pixels = self.pixel_colours(pixels)
-        added = self.colours(gelu(self.joined(torch.cat([pixels, form[:, :COLOUR_SITES]], dim=2))))
+
+        summaries = (self.summary(pixels) * evidence.visible[:, :COLOUR_SITES, None]).flatten(1)
+        others = (
+            self.heard(self.exchange(summaries).unflatten(1, (COLOUR_SITES, -1))) + self.plumage(summaries)[:, None]
+        )
+        joined = gelu(self.joined(torch.cat([pixels, form[:, :COLOUR_SITES]], dim=2)) + others)
+        added = self.colours(joined) + torch.einsum("psw,swc->psc", joined, self.own_colours)
         return Logits(from_pixels.flatten(1), torch.cat([(from_pixels + added).flatten(1), forms], dim=1))
+
+    def _drop(self, features: Tensor) -> Tensor:
+        """Hide the same channels at every site, or one site would give away what another lacks."""
+        return features * self.dropout(torch.ones_like(features[:, :1]))
 
     @torch.no_grad()
     def logits(self, evidence: Evidence) -> Tensor:
@@ -108,7 +129,11 @@ class MarkReader(nn.Module):
     def restore(cls, arrays: Arrays, device: torch.device) -> "MarkReader":
         width, backbone_width = arrays["site.weight"].shape
         reader = cls(backbone_width, width)
-        reader.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
+        # Runs from before the sites exchanged colours lack those layers, which add nothing when zero.
+        absent = {
+            name: torch.zeros_like(value) for name, value in reader.state_dict().items() if name.startswith(_EXCHANGE)
+        }
+        reader.load_state_dict(absent | {name: torch.tensor(value) for name, value in arrays.items()})
         return reader.to(device).eval()
 
 

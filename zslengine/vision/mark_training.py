@@ -8,7 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from zslengine.core.progress import Progress
 from zslengine.core.settings.marks import MarksSettings
-from zslengine.data.marks import COLOURS, MARKS, TRAITS
+from zslengine.data.marks import COLOURS, MARKS, TRAITS, relative_support
 from zslengine.vision.field_marks import COLOUR_MARKS, SITE_OF_MARK, MarkReader
 from zslengine.vision.heads import train_head
 from zslengine.vision.mark_evidence import COLOUR_SITES, Evidence
@@ -22,7 +22,7 @@ FEWEST_TO_CALIBRATE = 50
 
 def train_mark_reader(
     evidence: Evidence,
-    agrees: np.ndarray,
+    support: np.ndarray,
     swatches: Swatches,
     settings: MarksSettings,
     *,
@@ -30,11 +30,11 @@ def train_mark_reader(
     seed: int,
     progress: Progress,
 ) -> MarkReader:
-    """`agrees` flags the marks (photos, marks) that agree with each training photo's class."""
+    """`support` (photos, marks) has each training photo's class's row of the table."""
     torch.manual_seed(seed)
     reader = MarkReader(evidence.whole.shape[1], settings.width, settings.dropout).to(evidence.whole.device)
     reader.standardise_for(evidence)
-    labels = torch.as_tensor(agrees).to(reader.centre)
+    labels = torch.as_tensor(relative_support(support), dtype=torch.float32, device=reader.centre.device)
 
     def loss_of(rows: list[int]) -> Tensor:
         batch, (colour_labels, form_labels) = evidence.take(rows), labels[rows].tensor_split([COLOUR_MARKS], dim=1)

@@ -6,7 +6,7 @@ from zslengine.core.settings.base import Settings
 
 
 class MarksSettings(Settings):
-    epochs: int = Field(6, ge=1, le=1000, description="Passes over the seen training photos.")
+    epochs: int = Field(5, ge=1, le=1000, description="Passes over the seen training photos.")
     width: int = Field(128, ge=1, le=2048, description="Hidden units of each head.")
     learning_rate: float = Field(4e-3, gt=0, le=1, description="AdamW's peak step size.")
     dropout: float = Field(0.3, ge=0, lt=1, description="The share of backbone features hidden at each step.")
