@@ -9,7 +9,10 @@ from zslengine.runs.tables import read_features, read_split
 
 
 @pytest.fixture
-def train(cub, tiny_backbone):
+def train(cub, tiny_backbone, monkeypatch):
+    # On a backbone with random weights, the detector is sure of hardly any part.
+    monkeypatch.setattr("zslengine.data.parts.MISSING_BELOW", 0)
+
     def train(**settings):
         request = Request(method="marks", data=cub, backbone=tiny_backbone, settings={"width": ["8"], **settings})
         return train_here(request, None, SILENT)
@@ -25,9 +28,9 @@ def test_only_the_seen_classes_attributes_reach_the_weights(train, cub):
         np.savetxt(file, table, fmt="%.2f")
         return (train(recoloured_photos=["0"]).folder / "weights.safetensors").read_bytes()
 
-    run = train(recoloured_photos=["1"])
+    run = train(recoloured_photos=["4"])
     weights, unseen = (run.folder / "weights.safetensors").read_bytes(), read_split(run).unseen
     assert read_features(run, "marks").shape == (40, len(MARKS))
-    assert (run.metrics["test_photos"], run.metrics["recoloured_photos"]) == (10, 1)
+    assert (run.metrics["test_photos"], run.metrics["recoloured_photos"]) == (10, 4)
     assert weights_after_reversing(unseen) == weights
     assert weights_after_reversing(~unseen) != weights
