@@ -29,7 +29,7 @@ def layout_menu(scene: Scene) -> None:
                 step = 0.05 if field.annotation is float else 1
                 st.number_input(name, value=field.default, step=step, help=field.description, key=f"layout-{name}")
             st.form_submit_button("Fit layout", type="primary", on_click=_ask, args=(scene, chosen))
-        st.caption("It is fitted in another process, in about a minute, and kept.", width=300)
+        st.caption("It is fitted in the background, and kept in the Layout menu.", width=300)
 
 
 @reporting_errors()

@@ -58,7 +58,13 @@ class AppHost {
     if ((this.sent && !again) || (!this.waiting.size && !this.question)) return;
     const { question } = this;
     this.sent = { serial: Math.random(), photos: [...this.waiting.keys()].slice(-MOST_ASKED) };
-    const value = { scene: this.sceneId, serial: this.sent.serial, photos: this.sent.photos, dot: question?.dot, scope: question?.scope };
+    const value = {
+      scene: this.sceneId,
+      serial: this.sent.serial,
+      photos: this.sent.photos,
+      dot: question?.dot,
+      scope: question?.scope,
+    };
     dispatchEvent(new CustomEvent("zsl-request", { detail: { name: "wanted", value } }));
     clearTimeout(this.resending);
     this.resending = setTimeout(() => this.send(true), RESEND_MILLISECONDS);

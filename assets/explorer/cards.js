@@ -1,7 +1,7 @@
 // The pieces that the tooltip and the drawer say about a photo or a class.
 
 function seenBadge(scene, label) {
-  return !scene.classes[label].unseen && element("span", { class: "badge" }, "seen");
+  return !scene.classes[label].unseen && [" ", element("span", { class: "badge" }, "seen")];
 }
 
 /** Fills in when the picture comes. Nothing, where there are no photos. */
@@ -26,13 +26,21 @@ function answersOf({ scene, view }, dot) {
     return { title, isRight, named: isRight ? "right" : mistake };
   });
   const lines = (answers[0].named === answers[1].named ? [{ ...answers[0], title: "Both" }] : answers).map((answer) =>
-    element("div", { class: "answer" },
+    element(
+      "div",
+      { class: "answer" },
       element("span", { class: answer.isRight ? "better" : "worse" }, answer.isRight ? "✓ " : "✗ "),
       element("span", { class: "muted" }, `${answer.title}: `),
       answer.named,
     ),
   );
-  return element("div", { class: "answers" }, element("b", {}, scene.classes[label].name), seenBadge(scene, label), lines);
+  return element(
+    "div",
+    { class: "answers" },
+    element("b", {}, scene.classes[label].name),
+    seenBadge(scene, label),
+    lines,
+  );
 }
 
 function centreCard({ scene, view }, { label, kind, side }) {
@@ -40,7 +48,11 @@ function centreCard({ scene, view }, { label, kind, side }) {
   const gap = distance[label] === null ? "" : `, gap ${distance[label].toFixed(3)}`;
   return [
     element("b", {}, scene.classes[label].name),
-    element("div", { class: "muted" }, kind === "Visual" ? "Visual centre: its mean photo" : "Semantic centre: from its description"),
+    element(
+      "div",
+      { class: "muted" },
+      kind === "Visual" ? "Visual centre: its mean photo" : "Semantic centre: from its description",
+    ),
     element("div", {}, `Trained: accuracy ${accuracy[label].toFixed(0)}%${gap}`),
   ];
 }
@@ -53,10 +65,13 @@ function classFigures({ scene, view }, label) {
   return scene.models.map((model) => {
     const { accuracy, distance, takenFor: mistakes } = model.scopes[view.show].classes;
     const gap = distance[label] === null ? "" : `, gap ${distance[label].toFixed(3)}`;
-    return element("p", {},
+    return element(
+      "p",
+      {},
       element("b", {}, `${model.title}: `),
       `accuracy ${accuracy[label].toFixed(1)}%${gap}`,
-      mistakes[label].length > 0 && element("span", { class: "muted block" }, `Taken for ${takenFor(scene, mistakes[label])}`),
+      mistakes[label].length > 0 &&
+        element("span", { class: "muted block" }, `Taken for ${takenFor(scene, mistakes[label])}`),
     );
   });
 }
@@ -65,25 +80,40 @@ function classFigures({ scene, view }, label) {
 function surroundingsOf(explorer, { centres, neighbours }, truth) {
   const { scene } = explorer;
   const line = (label, distance, onclick) =>
-    button([
-      element("span", { class: label === truth ? "true" : null }, scene.classes[label].name, seenBadge(scene, label)),
-      element("span", { class: "number" }, distance.toFixed(3)),
-    ], onclick, { class: "quiet line" });
-  const lists = centres.map((closest, side) => closest.length > 0 && [
-    element("h4", {}, `Nearest centres: ${scene.models[side].title}`),
-    closest.map(([label, distance]) => line(label, distance, () => explorer.focusOn([label]))),
-  ]);
+    button(
+      [
+        element("span", { class: label === truth ? "true" : null }, scene.classes[label].name, seenBadge(scene, label)),
+        element("span", { class: "number" }, distance.toFixed(3)),
+      ],
+      onclick,
+      { class: "quiet line" },
+    );
+  const lists = centres.map(
+    (closest, side) =>
+      closest.length > 0 && [
+        element("h4", {}, `Nearest centres: ${scene.models[side].title}`),
+        closest.map(([label, distance]) => line(label, distance, () => explorer.focusOn([label]))),
+      ],
+  );
   const tiles = neighbours.map(([dot, distance]) => {
     const pick = () => explorer.change({ dot, upload: null });
     if (!explorer.host.thumbnail) return line(scene.labels[dot], distance, pick);
-    const caption = [scene.classes[scene.labels[dot]].name, element("span", { class: "number block" }, distance.toFixed(3))];
+    const caption = [
+      scene.classes[scene.labels[dot]].name,
+      element("span", { class: "number block" }, distance.toFixed(3)),
+    ];
     return button([photoOf(explorer, dot), element("span", {}, caption)], pick, { class: "tile" });
   });
-  if (!neighbours.length) return element("p", { class: "muted" }, "This run's features are not at hand, so its neighbours are unknown.");
+  if (!neighbours.length)
+    return element("p", { class: "muted" }, "This run's features are not at hand, so its neighbours are unknown.");
   return [
     element("div", { class: "centres" }, lists),
     element("h4", {}, "Nearest photos"),
     element("div", { class: explorer.host.thumbnail ? "neighbours grid small" : "neighbours" }, tiles),
-    element("p", { class: "muted" }, "Distances are the trained model's, in the embedding space: from 0, the same, to 2."),
+    element(
+      "p",
+      { class: "muted" },
+      "Distances are the trained model's, in the embedding space: from 0, the same, to 2.",
+    ),
   ];
 }

@@ -16,8 +16,16 @@ function colouringTitles(scene) {
 /** In the order that they are drawn. Empty where the colours are classes. */
 function outcomesOf(scene, colouring) {
   const outcomes = {
-    right: [["right", NEUTRAL], ["wrong", BAD]],
-    change: [["right in both", NEUTRAL], ["wrong in both", STUBBORN], ["fixed", GOOD], ["broken", BAD]],
+    right: [
+      ["right", NEUTRAL],
+      ["wrong", BAD],
+    ],
+    change: [
+      ["right in both", NEUTRAL],
+      ["wrong in both", STUBBORN],
+      ["fixed", GOOD],
+      ["broken", BAD],
+    ],
   };
   return (outcomes[colouring] ?? []).map(([name, colour]) => ({ name, colour }));
 }
@@ -39,6 +47,12 @@ function selectedDots(scene, view) {
   return only === null ? dots : dots.filter((dot) => outcome(dot) === only);
 }
 
+/** The classes whose centres are drawn: those of the selection, if there is one. */
+function classesInFocus(scene, view, selection) {
+  if (view.species.length) return view.species;
+  return selection ? [...new Set(Array.from(selection, (dot) => scene.labels[dot]))] : scene.classesIn(view.show);
+}
+
 function classColour(scene, view, label) {
   return scene.classes[label][view.colour === "group" ? "groupColour" : "colour"];
 }
@@ -52,11 +66,13 @@ function dotLayers(scene, view, side, selection) {
   const layers = new Map([null, ...outcomes.map(({ colour }) => colour)].map((colour) => [colour, []]));
   for (const dot of scene.dots[view.show]) {
     let colour = null;
-    if (lit[dot]) colour = outcomes.length ? outcomes[outcome(dot)].colour : classColour(scene, view, scene.labels[dot]);
+    if (lit[dot])
+      colour = outcomes.length ? outcomes[outcome(dot)].colour : classColour(scene, view, scene.labels[dot]);
     if (!layers.has(colour)) layers.set(colour, []);
     layers.get(colour).push(dot);
   }
-  return [...layers].map(([colour, dots]) => ({ colour, dots }));
+  const areFew = selection && selection.length < scene.dots[view.show].length / 50;
+  return [...layers].map(([colour, dots]) => ({ colour, dots, enlargement: colour && areFew ? 1.6 : 1 }));
 }
 
 /** Each outcome with its number of dots. "Right or wrong" has one for each model. */

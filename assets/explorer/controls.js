@@ -6,7 +6,8 @@ function choiceButtons(name, titles, choose) {
   const buttons = mapValues(titles, ([text, title]) => button(text, null, { title }));
   for (const [value, node] of Object.entries(buttons)) node.onclick = () => choose(value);
   const root = element("div", { class: "joined", role: "group", "aria-label": name }, Object.values(buttons));
-  const set = (chosen) => Object.entries(buttons).forEach(([value, node]) => node.setAttribute("aria-pressed", value === chosen));
+  const set = (chosen) =>
+    Object.entries(buttons).forEach(([value, node]) => node.setAttribute("aria-pressed", value === chosen));
   return { root, buttons, set };
 }
 
@@ -25,7 +26,11 @@ function toolbar(explorer) {
     all: ["All", "Every test photo"],
   };
   const show = choiceButtons("Show", scopes, (scope) =>
-    explorer.change({ show: scope, species: explorer.view.species.filter((label) => scene.includes(scope, label)), dot: null }),
+    explorer.change({
+      show: scope,
+      species: explorer.view.species.filter((label) => scene.includes(scope, label)),
+      dot: null,
+    }),
   );
   for (const [scope, node] of Object.entries(show.buttons)) node.disabled = !scene.scopes[scope];
   const colour = menu("Colour", colouringTitles(scene), (value) => explorer.change({ colour: value, only: null }));
@@ -34,12 +39,19 @@ function toolbar(explorer) {
   layout.root.title = "t-SNE and UMAP are two ways to flatten the embedding space so that similar photos lie together.";
   const trust = element("abbr", {
     class: "muted",
-    title: "Whether each photo's ten nearest dots are its neighbours in the embedding space: 1 if all are, about 0.5 by chance.",
+    title:
+      "Whether each photo's ten nearest dots are its neighbours in the embedding space: 1 if all are, about 0.5 by chance.",
   });
-  const tools = { pan: ["Pan", "Drag to move both maps"], lasso: ["Lasso", "Draw round dots to see their photos. Or hold Shift and drag."] };
+  const tools = {
+    pan: ["Pan", "Drag to move both maps"],
+    lasso: ["Lasso", "Draw round dots to see their photos. Or hold Shift and drag."],
+  };
   const tool = choiceButtons("Dragging", tools, (value) => explorer.change({ tool: value }));
-  const magnify = (factor) => () => explorer.glide(boundedZoom({ ...explorer.view.zoom, k: explorer.view.zoom.k * factor }));
-  const zoom = element("div", { class: "joined", role: "group", "aria-label": "Zoom" },
+  const magnify = (factor) => () =>
+    explorer.glide(boundedZoom({ ...explorer.view.zoom, k: explorer.view.zoom.k * factor }));
+  const zoom = element(
+    "div",
+    { class: "joined", role: "group", "aria-label": "Zoom" },
     button("−", magnify(0.5), { "aria-label": "Zoom out" }),
     button("+", magnify(2), { "aria-label": "Zoom in" }),
     button("Fit", magnify(0), { title: "Show the whole map" }),
@@ -89,13 +101,24 @@ function player(explorer) {
       title: "Download the maps as they stand, for a paper",
     });
   const count = element("span", { class: "muted" });
-  const right = element("div", { class: "row end" }, count, names, element("div", { class: "joined" }, download("svg"), download("png")));
+  const right = element(
+    "div",
+    { class: "row end" },
+    count,
+    names,
+    element("div", { class: "joined" }, download("svg"), download("png")),
+  );
   return {
     root: element("div", { class: "row" }, scene.lastFrame > 0 && [play, slider, moment], right),
     update() {
       const { view } = explorer;
       const step = scene.steps[Math.round(view.frame)];
-      const phase = scene.usaFrom === null || view.frame === scene.lastFrame ? "" : step > scene.usaFrom ? ": USA is on" : ": before USA";
+      const phase =
+        scene.usaFrom === null || view.frame === scene.lastFrame
+          ? ""
+          : step > scene.usaFrom
+            ? ": USA is on"
+            : ": before USA";
       play.textContent = playing === null ? "Play training" : "Pause";
       slider.value = Math.round(view.frame);
       moment.textContent = `Step ${step} of ${scene.steps.at(-1)}${phase}`;
@@ -108,33 +131,41 @@ function player(explorer) {
 
 function mapKey(explorer) {
   const { scene } = explorer;
-  const entry = (shape, term, meaning) => element("span", {}, swatch(null, shape), term, meaning && element("span", { class: "muted" }, `: ${meaning}`));
+  const entry = (shape, term, meaning) =>
+    element("span", {}, swatch(null, shape), term, meaning && element("span", { class: "muted" }, `: ${meaning}`));
   const [outcomes, hint] = [element("div", { class: "row end" }), element("span", { class: "muted end" })];
   const notice = element("div", { class: "notice", role: "status" });
   const symbols = [
     entry("ring", "visual centre", "the mean photo"),
-    entry("diamond", "semantic centre", "from the description"),
-    entry("line", "gap"),
+    scene.hasDiamonds && [entry("diamond", "semantic centre", "from the description"), entry("line", "gap")],
   ];
   return {
     root: element("div", {}, element("div", { class: "row key" }, symbols, outcomes, hint), notice),
     update(changed) {
       const { view, panels } = explorer;
       if (changed("colour", "show", "moment", "only")) {
-        fill(outcomes, legendOf(scene, view).map(({ text, colour }, place) =>
-          button([swatch(colour), text], () => explorer.change({ only: explorer.view.only === place ? null : place, dot: null }), {
-            class: "quiet",
-            title: "Show these photos",
-            "aria-pressed": view.only === place,
-          }),
-        ));
+        fill(
+          outcomes,
+          legendOf(scene, view).map(({ text, colour }, place) =>
+            button(
+              [swatch(colour), text],
+              () => explorer.change({ only: explorer.view.only === place ? null : place, dot: null }),
+              {
+                class: "quiet",
+                title: "Show these photos",
+                "aria-pressed": view.only === place,
+              },
+            ),
+          ),
+        );
       }
       const { labels = [], wanted = 0 } = panels.placed ?? {};
       outcomes.hidden = !outcomes.childElementCount;
       hint.hidden = !outcomes.hidden;
-      hint.textContent = labels.length < wanted
-        ? `${labels.length} of ${wanted} names fit; zoom in for the rest. Point at a dot, click it, or lasso some.`
-        : "Point at a dot, click it, or lasso some. Scroll to zoom.";
+      hint.textContent =
+        labels.length < wanted
+          ? `${labels.length} of ${wanted} names fit; zoom in for the rest. Point at a dot, click it, or lasso some.`
+          : "Point at a dot, click it, or lasso some. Scroll to zoom.";
       notice.textContent = [sampling(scene, view), explorer.notice, ...scene.lacks].filter(Boolean).join(" ");
     },
   };

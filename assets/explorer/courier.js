@@ -6,7 +6,9 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   const isNew = !listeners.has(parentElement);
   const remove = () => removeEventListener("zsl-request", listeners.get(parentElement));
   remove();
-  listeners.set(parentElement, ({ detail }) => (detail.name === "open" ? setTriggerValue : setStateValue)(detail.name, detail.value));
+  listeners.set(parentElement, ({ detail }) =>
+    (detail.name === "open" ? setTriggerValue : setStateValue)(detail.name, detail.value),
+  );
   addEventListener("zsl-request", listeners.get(parentElement));
   if (isNew) dispatchEvent(new Event("zsl-ready"));
   if (data.reply) dispatchEvent(new CustomEvent("zsl-reply", { detail: data.reply }));

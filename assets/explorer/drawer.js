@@ -28,21 +28,33 @@ class Drawer {
 
   upload(upload) {
     const picture = element("div", { class: "photo large" }, element("img", { src: upload.url, alt: "Your upload" }));
-    return ["Your upload", picture, element("b", { class: "block" }, upload.name), surroundingsOf(this.explorer, upload)];
+    return [
+      "Your upload",
+      picture,
+      element("b", { class: "block" }, upload.name),
+      surroundingsOf(this.explorer, upload),
+    ];
   }
 
   photo(dot) {
     const { host, scene, around } = this.explorer;
     const [picture, link] = [photoOf(this.explorer, dot), element("div")];
     picture?.classList.add("large");
-    const offer = (found) => found && fill(link, button("Open on the Photo page", () => host.open(dot), { class: "wide" }));
+    const offer = (found) =>
+      found &&
+      fill(
+        link,
+        button("Open on the Photo page", () => host.open(dot), { class: "wide" }),
+      );
     if (host.open) host.thumbnail?.(dot).then(offer);
     return [
       "One photo",
       picture,
       answersOf(this.explorer, dot),
       link,
-      around ? surroundingsOf(this.explorer, around, scene.labels[dot]) : element("p", { class: "muted" }, "Finding neighbours…"),
+      around
+        ? surroundingsOf(this.explorer, around, scene.labels[dot])
+        : element("p", { class: "muted" }, "Finding neighbours…"),
       around && element("p", { class: "muted path" }, around.path),
       element("p", { class: "muted" }, host.photoNote),
     ];
@@ -57,7 +69,10 @@ class Drawer {
     const chips = view.species.map((label) => {
       const { name } = scene.classes[label];
       const drop = () => explorer.change({ species: view.species.filter((other) => other !== label) });
-      return button([swatch(classColour(scene, view, label)), name, " ×"], drop, { class: "chip", "aria-label": `Remove ${name}` });
+      return button([swatch(classColour(scene, view, label)), name, " ×"], drop, {
+        class: "chip",
+        "aria-label": `Remove ${name}`,
+      });
     });
     const tally = scene.models.map((model, side) => {
       const count = dots.reduce((sum, dot) => sum + right[side](dot), 0);
@@ -83,7 +98,13 @@ class Drawer {
       counted(dots.length, "photo") + outcome,
       chips.length > 0 && element("div", { class: "chips" }, chips),
       isOneClass ? classFigures(explorer, view.species[0]) : dots.length > 0 && tally,
-      element("p", { class: "muted" }, dots.length ? `Mistakes come first. ${host.photoNote}` : "No photo is in this selection. Draw round some dots, or clear it."),
+      element(
+        "p",
+        { class: "muted" },
+        dots.length
+          ? `Mistakes come first. ${host.photoNote}`
+          : "No photo is in this selection. Draw round some dots, or clear it.",
+      ),
       tiles,
       more,
     ];

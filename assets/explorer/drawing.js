@@ -1,34 +1,46 @@
-// One panel of the map. `picture` is { scene, view, camera, theme }.
+// One panel of the map. `picture` is { scene, view, camera, theme, focus }, where `focus` lists classes.
 
 const PAPER = { ink: "#1F2933", ground: "#FFFFFF", font: "Helvetica, Arial, sans-serif", labelSize: 10 };
 const TRAIL_FRAMES = 1.5;
+const LARGEST_DOT = 5;
 
 function dotRadius({ scene, view, camera }) {
   const room = Math.sqrt((camera.width * camera.height) / scene.dots[view.show].length);
-  return clamp(0.19 * room * view.zoom.k ** 0.45, 0.6, 5);
+  return clamp(0.19 * room * view.zoom.k ** 0.45, 0.6, LARGEST_DOT);
 }
 
 function drawPhotos(pen, picture, layers) {
   const { scene, view, camera, theme } = picture;
-  for (const { colour, dots } of layers) {
+  for (const { colour, dots, enlargement } of layers) {
     const pixels = camera.project(scene.layout(view.projection).photos, dots);
-    pen.dots(pixels, dotRadius(picture), colour ?? mixed(theme.ground, theme.ink, 0.17), 0.75);
+    pen.dots(
+      pixels,
+      Math.min(LARGEST_DOT, enlargement * dotRadius(picture)),
+      colour ?? mixed(theme.ground, theme.ink, 0.17),
+      0.75,
+    );
   }
 }
 
 function diamond([x, y], reach) {
-  return [[x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]];
-}
-
-function classesWithCentres({ scene, view }) {
-  return view.species.length ? view.species : scene.classesIn(view.show);
+  return [
+    [x, y - reach],
+    [x + reach, y],
+    [x, y + reach],
+    [x - reach, y],
+  ];
 }
 
 function drawCentres(pen, picture, side) {
   const { scene, view, camera, theme } = picture;
-  const [layout, shown] = [scene.layout(view.projection), classesWithCentres(picture)];
+  const [layout, shown] = [scene.layout(view.projection), picture.focus];
   const hasOutcomes = outcomesOf(scene, view.colour).length > 0; // then the dots matter more than the centres
-  const size = clamp((hasOutcomes ? 0.04 : 0.055) * Math.sqrt((camera.width * camera.height * view.zoom.k) / shown.length), 2.4, 6);
+  const classes = view.species.length || scene.classesIn(view.show).length;
+  const size = clamp(
+    (hasOutcomes ? 0.04 : 0.055) * Math.sqrt((camera.width * camera.height * view.zoom.k) / classes),
+    2.4,
+    6,
+  );
   const semanticAt = (label, frame) => {
     const centre = scene.semanticCentre(layout, side, view.show, label, frame);
     return centre && camera.toPixels(centre);
@@ -46,7 +58,10 @@ function drawCentres(pen, picture, side) {
     if (view.frame % 1) {
       const start = Math.max(0, view.frame - TRAIL_FRAMES);
       const frames = [start, Math.ceil(start), Math.floor(view.frame), view.frame];
-      pen.path(frames.map((frame) => semanticAt(label, frame)), { stroke: colour, width: size / 1.5, opacity: 0.35 });
+      pen.path(
+        frames.map((frame) => semanticAt(label, frame)),
+        { stroke: colour, width: size / 1.5, opacity: 0.35 },
+      );
     }
   }
   const outline = { stroke: theme.ink, width: Math.max(0.7, size / 4) };
@@ -54,10 +69,13 @@ function drawCentres(pen, picture, side) {
   for (const { semantic, colour } of placed) pen.path(diamond(semantic, 1.1 * size), { fill: colour, ...outline });
 }
 
-function drawLabels(pen, { scene, view, theme }, labels) {
+function drawLabels(pen, { scene, view, theme, focus }, labels) {
   for (const { label, at, lines, box, gap, style } of labels) {
-    let colour = outcomesOf(scene, view.colour).length ? theme.ink : mixed(classColour(scene, view, label), theme.ink, 0.5);
-    if (view.species.length) colour = style.bold ? theme.ink : mixed(theme.ground, theme.ink, 0.62);
+    let colour = outcomesOf(scene, view.colour).length
+      ? theme.ink
+      : mixed(classColour(scene, view, label), theme.ink, 0.5);
+    if (style.bold) colour = theme.ink;
+    if (!focus.includes(label)) colour = mixed(theme.ground, theme.ink, 0.55);
     if (gap > LABEL_GAPS[1]) {
       const end = [clamp(at[0], box[0], box[2]), clamp(at[1], box[1], box[3])];
       const start = at.map((value, axis) => value + (5 / gap) * (end[axis] - value));

@@ -10,12 +10,18 @@ class Explorer {
   constructor(parent, data, host) {
     Object.assign(this, { host, scene: new Scene(data), uploads: [], around: null, scrolledAt: -Infinity });
     this.panels = new Panels(this);
-    const [top, drawer, below, key, table] = [toolbar(this), new Drawer(this), player(this), mapKey(this), classTable(this)];
+    const [top, drawer, below, key, table] = [
+      toolbar(this),
+      new Drawer(this),
+      player(this),
+      mapKey(this),
+      classTable(this),
+    ];
     // The maps come after whatever changes their size, and before the key, which counts their labels.
     this.parts = [top, below, drawer, this.panels, key, table];
     const middle = element("div", { class: "middle" }, this.panels.root, drawer.root);
     this.stage = element("div", { class: "stage" }, top.root, middle, below.root, key.root);
-    this.stage.onkeydown = (event) => event.key === "Escape" && this.back();
+    this.stage.addEventListener("keydown", (event) => event.key === "Escape" && this.back());
     const notes = element("p", { class: "muted notes" }, this.scene.notes.join(" "));
     this.root = element("div", { class: "explorer" }, this.stage, notes, table.root);
     // Streamlit cannot see into the component, and would take its keys for shortcuts and for scrolling.
@@ -51,7 +57,10 @@ class Explorer {
     this.view = {};
     this.change(readView(this.scene, parameters));
     this.written = this.view;
-    this.notice = asked && !this.scene.layout(asked) ? "The layout that this link names has not been fitted here, so t-SNE is shown." : "";
+    this.notice =
+      asked && !this.scene.layout(asked)
+        ? "The layout that this link names has not been fitted here, so t-SNE is shown."
+        : "";
     if (this.notice) this.change({ zoom: WHOLE_MAP });
     this.refresh("notice");
   }

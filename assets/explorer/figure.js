@@ -5,8 +5,14 @@ const FIGURE = { width: 1000, height: 540, millimetres: 180, pngScale: 4 };
 function drawFigure(pen, scene, view, selection) {
   const [gap, top, bottom] = [12, 26, 42];
   const [width, height] = [(FIGURE.width - gap) / 2, FIGURE.height - top - bottom];
-  const corners = (right, foot) => [[0, 0], [right, 0], [right, foot], [0, foot]];
-  const picture = { scene, view, theme: PAPER, camera: new Camera(view.zoom, width, height) };
+  const corners = (right, foot) => [
+    [0, 0],
+    [right, 0],
+    [right, foot],
+    [0, foot],
+  ];
+  const focus = classesInFocus(scene, view, selection);
+  const picture = { scene, view, focus, theme: PAPER, camera: new Camera(view.zoom, width, height) };
   const { labels } = view.names ? placeLabels(picture, view.frame) : { labels: [] };
   const text = { size: 12, font: PAPER.font, colour: PAPER.ink };
 
@@ -29,20 +35,24 @@ function drawFigure(pen, scene, view, selection) {
   const outcomes = legendOf(scene, view);
   const key = [
     ["visual centre", (at) => pen.circle(at, 4, { fill: PAPER.ground, ...outline })],
-    ["semantic centre", (at) => pen.path(diamond(at, 4.5), { fill: NEUTRAL, ...outline })],
+    scene.hasDiamonds && ["semantic centre", (at) => pen.path(diamond(at, 4.5), { fill: NEUTRAL, ...outline })],
     ...(outcomes.length ? outcomes : [{ text: "photo", colour: NEUTRAL }]).map(({ text: name, colour }) => [
       name,
       (at) => pen.circle(at, 3, { fill: colour }),
     ]),
   ];
   let x = 6;
-  for (const [name, mark] of key) {
+  for (const [name, mark] of key.filter(Boolean)) {
     mark([x, top + height + 14]);
     pen.text(name, [x + 9, top + height + 18], text);
     x += textWidth(name, text) + 32;
   }
   const step = view.frame < scene.lastFrame && `After step ${scene.steps[Math.round(view.frame)]}.`;
-  const caption = [`${scene.layout(view.projection).title} of ${scopeInWords(scene, view)}.`, step, sampling(scene, view)];
+  const caption = [
+    `${scene.layout(view.projection).title} of ${scopeInWords(scene, view)}.`,
+    step,
+    sampling(scene, view),
+  ];
   pen.text(caption.filter(Boolean).join(" "), [0, FIGURE.height - 6], { ...text, size: 11 });
 }
 
@@ -78,6 +88,9 @@ function sampling(scene, { projection, show }) {
   const drawn = scene.dots[show].length;
   return [
     drawn < scene.scopes[show] && `A random sample of ${counted(drawn, "photo")} is drawn; the figures count all.`,
-    fitted < total && `The layout was fitted on a sample of ${counted(fitted, "photo")}, and the rest placed among them.`,
-  ].filter(Boolean).join(" ");
+    fitted < total &&
+      `The layout was fitted on a sample of ${counted(fitted, "photo")}, and the rest placed among them.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -11,12 +11,15 @@ function listenForGestures(surface, explorer, camera, handlers) {
     const box = surface.getBoundingClientRect();
     return [event.clientX - box.left, event.clientY - box.top];
   };
-  const slide = (zoom, dx, dy) => boundedZoom({ ...zoom, x: zoom.x - dx / camera().scaleX, y: zoom.y - dy / camera().scaleY });
+  const slide = (zoom, dx, dy) =>
+    boundedZoom({ ...zoom, x: zoom.x - dx / camera().scaleX, y: zoom.y - dy / camera().scaleY });
   const magnify = (pixel, factor) => {
     const { x, y, k } = explorer.view.zoom;
     const [fixedX, fixedY] = camera().toShares(pixel);
     const ratio = k / clamp(k * factor, 1, MOST_ZOOM);
-    explorer.change({ zoom: boundedZoom({ x: fixedX + (x - fixedX) * ratio, y: fixedY + (y - fixedY) * ratio, k: k / ratio }) });
+    explorer.change({
+      zoom: boundedZoom({ x: fixedX + (x - fixedX) * ratio, y: fixedY + (y - fixedY) * ratio, k: k / ratio }),
+    });
   };
 
   surface.onpointerdown = (event) => {
@@ -43,7 +46,11 @@ function listenForGestures(surface, explorer, camera, handlers) {
     if (!hasMoved) return handlers.click(pixelOf(event));
     if (!isLasso || pixels.length < 3) return;
     // Rounded as in the address, so that a pasted link selects the same dots.
-    const polygon = simplified(pixels).map((pixel) => camera().toShares(pixel).map((share) => +share.toFixed(4)));
+    const polygon = simplified(pixels).map((pixel) =>
+      camera()
+        .toShares(pixel)
+        .map((share) => +share.toFixed(4)),
+    );
     explorer.change({ lasso: { projection: explorer.view.projection, polygon }, dot: null, upload: null });
   };
   surface.onpointercancel = () => {

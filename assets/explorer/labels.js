@@ -3,7 +3,16 @@
 const CELL = 4;
 const LABEL_ROUNDS = 6;
 const LABEL_GAPS = [6, 12, 20, 30, 42];
-const LABEL_DIRECTIONS = [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 0.7], [-0.7, 0.7], [0.7, -0.7], [-0.7, -0.7]];
+const LABEL_DIRECTIONS = [
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [0.7, 0.7],
+  [-0.7, 0.7],
+  [0.7, -0.7],
+  [-0.7, -0.7],
+];
 
 /** Counts the cells of a box that hold one of the pixels. */
 function inkCounter(camera, pixels) {
@@ -14,7 +23,8 @@ function inkCounter(camera, pixels) {
   for (let at = columns; at < sums.length; at++) {
     if (at % columns) sums[at] += sums[at - 1] + sums[at - columns] - sums[at - columns - 1];
   }
-  return ([x0, y0, x1, y1]) => sums[cell(x1, y1)] - sums[cell(x0, y1)] - sums[cell(x1, y0)] + sums[cell(x0, y0)];
+  const upTo = (x, y) => sums[cell(x, y)];
+  return (box) => upTo(box[2], box[3]) - upTo(box[0], box[3]) - upTo(box[2], box[1]) + upTo(box[0], box[1]);
 }
 
 /** On one line, and on two of about equal length. */
@@ -34,13 +44,13 @@ const near = (a, b, reach) => Math.abs(a[0] - b[0]) < reach && Math.abs(a[1] - b
 const boxAround = ([x, y], reach) => [x - reach, y - reach, x + reach, y + reach];
 
 /** Both panels use the result. `wanted` counts the names that belong in sight, whether or not they fit. */
-function placeLabels({ scene, view, camera, theme }, frame, reserved = []) {
+function placeLabels({ scene, view, camera, theme, focus }, frame, reserved = []) {
   const layout = scene.layout(view.projection);
   const classes = scene
     .classesIn(view.show)
     .map((label) => ({ label, at: camera.toPixels(scene.visualCentre(layout, view.show, label)) }))
     .filter(({ at }) => camera.sees(at));
-  const marked = classes.filter(({ label }) => !view.species.length || view.species.includes(label));
+  const marked = classes.filter(({ label }) => focus.includes(label));
   const gaps = marked.flatMap(({ label, at }) =>
     [0, 1]
       .map((side) => scene.semanticCentre(layout, side, view.show, label, frame))
@@ -49,12 +59,19 @@ function placeLabels({ scene, view, camera, theme }, frame, reserved = []) {
   );
   const centres = [...marked.map(({ at }) => at), ...gaps.map(([, end]) => end)];
   const obstacles = [...reserved, ...centres.map((at) => boxAround(at, 4))];
+  const fits = (box) => box[0] > 0 && box[1] > 0 && box[2] < camera.width && box[3] < camera.height;
   const photosIn = inkCounter(camera, camera.project(layout.photos, scene.dots[view.show]));
-  const linesIn = inkCounter(camera, gaps.flatMap((ends) => along(...ends)).filter((at) => camera.sees(at)).flat());
+  const linesIn = inkCounter(
+    camera,
+    gaps
+      .flatMap((ends) => along(...ends))
+      .filter((at) => camera.sees(at))
+      .flat(),
+  );
 
-  // Isolated classes choose first, then unseen ones, and the crowded before the lonely.
+  // Selected classes choose first, then unseen ones, and the crowded before the lonely.
   for (const own of classes) {
-    own.rank = 2 * view.species.includes(own.label) + scene.classes[own.label].unseen;
+    own.rank = 2 * focus.includes(own.label) + scene.classes[own.label].unseen;
     own.urgency = classes.filter((other) => near(own.at, other.at, 45)).length;
   }
   const inOrder = (a, b) => b.rank - a.rank || b.urgency - a.urgency;
@@ -65,9 +82,10 @@ function placeLabels({ scene, view, camera, theme }, frame, reserved = []) {
     if (names.some((other) => other.name === name && near(own.at, other.at, 70))) continue;
     const style = { size: theme.labelSize + bold, font: theme.font, bold };
     const nearby = obstacles.filter((box) => near(own.at, box, 70 + textWidth(name, style)));
-    const places = placesFor(name, own.at, style)
-      .filter(({ box }) => camera.sees(box) && camera.sees(box.slice(2)) && !nearby.some((other) => overlap(box, other)))
-      .map((place) => ({ ...place, cost: place.cost + 1.6 * photosIn(place.box) + 1.3 * linesIn(place.box) }));
+    const places = placesFor(name, own.at, style).filter(
+      ({ box }) => fits(box) && !nearby.some((other) => overlap(box, other)),
+    );
+    for (const place of places) place.cost += 1.6 * photosIn(place.box) + 1.3 * linesIn(place.box);
     names.push({ ...own, name, style, places: places.sort((a, b) => a.cost - b.cost) });
   }
 
@@ -84,6 +102,12 @@ function placeLabels({ scene, view, camera, theme }, frame, reserved = []) {
     if (best.length < 0.8 * names.length) break; // with so many left over, no order would fit them
   }
   return { labels: best, wanted: names.length };
+}
+
+/** The label, moved with its cluster. */
+function carried(placed, { scene, view, camera }) {
+  const at = camera.toPixels(scene.visualCentre(scene.layout(view.projection), view.show, placed.label));
+  return { ...placed, at, box: placed.box.map((edge, side) => edge + at[side % 2] - placed.at[side % 2]) };
 }
 
 function placesFor(name, [x, y], style) {

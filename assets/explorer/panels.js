@@ -3,6 +3,7 @@
 const MOST_ROUND_DOTS = 12000;
 const [DOT_REACH, CENTRE_REACH, PIN_REACH] = [12, 4, 20];
 const PREFETCHED = 8;
+const REST_MILLISECONDS = 250;
 
 class Panels {
   constructor(explorer) {
@@ -11,7 +12,12 @@ class Panels {
     this.sides = explorer.scene.models.map((model, side) => {
       const [photos, marks, pins] = [element("canvas"), element("canvas"), element("div", { class: "pins" })];
       const about = `Map of the photos, ${model.title}. Arrow keys pan; plus and minus zoom. The table below has its figures.`;
-      const surface = element("div", { class: "surface", tabindex: 0, role: "img", "aria-label": about }, photos, marks);
+      const surface = element(
+        "div",
+        { class: "surface", tabindex: 0, role: "img", "aria-label": about },
+        photos,
+        marks,
+      );
       listenForGestures(surface, explorer, () => this.picture.camera, {
         hover: (pixel) => this.hover(side, pixel),
         click: (pixel) => this.click(side, pixel),
@@ -24,7 +30,12 @@ class Panels {
       const root = element("section", { class: "panel" }, header, element("div", { class: "frame" }, surface, pins));
       return { root, header, surface, photos, marks, pins };
     });
-    this.root = element("div", { class: "panels" }, this.sides.map(({ root }) => root), this.tooltip);
+    this.root = element(
+      "div",
+      { class: "panels" },
+      this.sides.map(({ root }) => root),
+      this.tooltip,
+    );
   }
 
   update(changed) {
@@ -33,14 +44,20 @@ class Panels {
     if (changed("show", "moment")) this.sides.forEach(({ header }, side) => fill(header, this.heading(side)));
     const { clientWidth: width, clientHeight: height } = this.sides[0].surface;
     if (!width || !height) return;
-    this.picture = { scene, view, theme, camera: new Camera(view.zoom, width, height) };
+    if (changed("selection") || !this.focus) this.focus = classesInFocus(scene, view, selection);
+    this.picture = { scene, view, theme, focus: this.focus, camera: new Camera(view.zoom, width, height) };
     const recoloured = changed("show", "colour", "selection") || (hasOutcomes && changed("moment")) || !this.layers;
     const moved = changed("projection", "zoom", "size");
     if (recoloured) this.layers = [0, 1].map((side) => dotLayers(scene, view, side, selection));
     if (moved || changed("uploads", "upload", "show")) this.drawPins();
-    if (moved || changed("show", "colour", "species", "names", "uploads") || !this.placed) {
+    if (changed("projection", "size", "show", "colour", "selection", "names", "uploads") || !this.placed) {
       // The names keep clear of the finished centres, and so stand still while training plays.
       this.placed = view.names ? placeLabels(this.picture, scene.lastFrame, this.pinBoxes) : { labels: [] };
+    } else if (moved) {
+      // Placing them takes longer than a frame, so they ride along until the map rests.
+      this.placed.labels = this.placed.labels.map((label) => carried(label, this.picture));
+      clearTimeout(this.resting);
+      this.resting = setTimeout(() => this.explorer.refresh("names"), REST_MILLISECONDS);
     }
     this.sides.forEach(({ photos, surface }, side) => {
       surface.dataset.tool = view.tool;
@@ -63,11 +80,25 @@ class Panels {
     const change = side > 0 && element("em", { class: gain < 0 ? "worse" : "better" }, signed(gain));
     return [
       element("h2", { title: model.title }, model.title),
-      figure("accuracy", `${accuracy[frame].toFixed(1)}%`, `Photos named rightly; the mean over ${scene.nouns[1]}.`, change),
+      figure(
+        "accuracy",
+        `${accuracy[frame].toFixed(1)}%`,
+        `Photos named rightly; the mean over ${scene.nouns[1]}.`,
+        change,
+      ),
       distance?.[frame] > 0 &&
-        figure("gap", distance[frame].toFixed(3), "The true distance from semantic to visual centre, averaged. Both have length 1."),
-      model.h !== null && frame === scene.lastFrame &&
-        figure("H", model.h.toFixed(1), "The harmonic mean of accuracy on seen and on unseen classes, when all of them compete."),
+        figure(
+          "gap",
+          distance[frame].toFixed(3),
+          "The true distance from semantic to visual centre, averaged. Both have length 1.",
+        ),
+      model.h !== null &&
+        frame === scene.lastFrame &&
+        figure(
+          "H",
+          model.h.toFixed(1),
+          "The harmonic mean of accuracy on seen and on unseen classes, when all of them compete.",
+        ),
     ];
   }
 
@@ -100,12 +131,15 @@ class Panels {
       .filter(({ at }) => camera.sees(at));
     this.pinBoxes = pins.map(({ at }) => boxAround([at[0], at[1] - PIN_REACH], PIN_REACH));
     for (const side of this.sides) {
-      fill(side.pins, pins.map(({ upload, place, at }) => {
-        const picture = element("img", { src: upload.url, alt: `Your upload ${upload.name}` });
-        const pin = button(picture, () => this.explorer.showUpload(place), { class: "pin", title: upload.name });
-        Object.assign(pin.style, { left: `${at[0]}px`, top: `${at[1]}px` });
-        return pin;
-      }));
+      fill(
+        side.pins,
+        pins.map(({ upload, place, at }) => {
+          const picture = element("img", { src: upload.url, alt: `Your upload ${upload.name}` });
+          const pin = button(picture, () => this.explorer.showUpload(place), { class: "pin", title: upload.name });
+          Object.assign(pin.style, { left: `${at[0]}px`, top: `${at[1]}px` });
+          return pin;
+        }),
+      );
     }
   }
 
@@ -113,7 +147,7 @@ class Panels {
   under(side, [x, y]) {
     const { scene, view, camera } = this.picture;
     const layout = scene.layout(view.projection);
-    for (const label of classesWithCentres(this.picture)) {
+    for (const label of this.focus) {
       const centres = {
         Semantic: scene.semanticCentre(layout, side, view.show, label, view.frame),
         Visual: scene.visualCentre(layout, view.show, label),
@@ -129,7 +163,10 @@ class Panels {
       const dy = camera.top + layout.photos[2 * dot + 1] * camera.scaleY - y;
       if (dx * dx + dy * dy < DOT_REACH ** 2) near.push([dot, dx * dx + dy * dy]);
     }
-    const dots = near.sort((a, b) => a[1] - b[1]).slice(0, PREFETCHED).map(([dot]) => dot);
+    const dots = near
+      .sort((a, b) => a[1] - b[1])
+      .slice(0, PREFETCHED)
+      .map(([dot]) => dot);
     return dots.length ? { dot: dots[0], dots } : null;
   }
 

@@ -13,12 +13,18 @@ function channels(colour) {
   ruler.fillStyle = colour;
   const plain = ruler.fillStyle;
   if (plain.startsWith("#")) return [1, 3, 5].map((at) => parseInt(plain.slice(at, at + 2), 16));
-  return plain.match(/[\d.]+/g).slice(0, 3).map(Number);
+  return plain
+    .match(/[\d.]+/g)
+    .slice(0, 3)
+    .map(Number);
 }
 
 function mixed(colour, other, share) {
   const [from, to] = [channels(colour), channels(other)];
-  const hex = (value, at) => Math.round(value + share * (to[at] - value)).toString(16).padStart(2, "0");
+  const hex = (value, at) =>
+    Math.round(value + share * (to[at] - value))
+      .toString(16)
+      .padStart(2, "0");
   return `#${from.map(hex).join("")}`;
 }
 

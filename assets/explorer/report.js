@@ -19,6 +19,11 @@ for (const figure of embedded("figure-data").map((text) => JSON.parse(text))) {
   const frame = element("div");
   document.getElementById("curves").append(frame);
   const removed = ["select2d", "lasso2d", "sendChartToCloud"];
-  const config = { displaylogo: false, responsive: true, modeBarButtonsToRemove: removed, toImageButtonOptions: { format: "svg" } };
+  const config = {
+    displaylogo: false,
+    responsive: true,
+    modeBarButtonsToRemove: removed,
+    toImageButtonOptions: { format: "svg" },
+  };
   requestAnimationFrame(() => Plotly.newPlot(frame, figure.data, figure.layout, config));
 }

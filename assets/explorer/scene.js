@@ -26,6 +26,7 @@ class Scene {
       visual: mapValues(layout.visual, shares),
       semantic: layout.semantic.map((contests) => mapValues(contests, shares)),
     }));
+    this.hasDiamonds = data.layouts[0].semantic.some((contests) => contests.unseen);
     const every = Uint32Array.from(this.labels.keys());
     this.dots = {};
     for (const scope of Object.keys(data.scopes)) {

@@ -35,7 +35,10 @@ function searchBox(explorer) {
     if (rows.length) list.scrollTop = rows[active].offsetTop - list.clientHeight / 2;
   };
   const match = () => {
-    const words = input.value.toLowerCase().split(/[\s-]+/).filter(Boolean);
+    const words = input.value
+      .toLowerCase()
+      .split(/[\s-]+/)
+      .filter(Boolean);
     const { classes } = scene;
     const isShown = (label) => scene.includes(explorer.view.show, label);
     const labels = scene
@@ -45,7 +48,8 @@ function searchBox(explorer) {
     options = labels.map((label) => ({ text: classes[label].name, badge: seenBadge(scene, label), labels: [label] }));
     const shown = labels.filter(isShown);
     const isExact = shown.some((label) => classes[label].name.toLowerCase() === words.join(" "));
-    if (words.length && shown.length > 1 && !isExact) options.unshift({ text: `All ${shown.length} on the map`, labels: shown });
+    if (words.length && shown.length > 1 && !isExact)
+      options.unshift({ text: `All ${shown.length} on the map`, labels: shown });
     active = 0;
     show();
   };

@@ -17,7 +17,10 @@ function readView(scene, parameters) {
   const sound = (values) => values.length > 0 && values.every(Number.isFinite);
 
   const names = parameters.getAll("species");
-  let show = oneOf("show", Object.keys(scene.scopes));
+  let show = oneOf(
+    "show",
+    ["unseen", "seen", "all"].filter((scope) => scene.scopes[scope]),
+  );
   const asked = [...scene.classes.keys()].filter((label) => names.includes(scene.classes[label].name));
   if (scene.scopes.all && asked.some((label) => !scene.includes(show, label))) show = "all";
 
@@ -31,7 +34,10 @@ function readView(scene, parameters) {
   const [only] = numbers(parameters.get("only"));
   const colour = oneOf("colour", COLOURINGS);
   return {
-    projection: oneOf("projection", scene.layouts.map((layout) => layout.key)),
+    projection: oneOf(
+      "projection",
+      scene.layouts.map((layout) => layout.key),
+    ),
     show,
     colour,
     species: asked.filter((label) => scene.classesIn(show).includes(label)),

@@ -9,7 +9,10 @@ from zslengine.analysis.pairs import comparable, make_pair, runs_with_a_map
 from zslengine.charts.class_colours import group_of
 from zslengine.charts.embeddings import Scene
 from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT
+from zslengine.pipelines.launch import train_here
 from zslengine.runs.catalogue import built_in
+from zslengine.runs.request import Request
 
 
 def accuracies(pair, scope):
@@ -104,3 +107,10 @@ def test_an_upload_is_placed_at_its_twin_and_only_for_the_same_backbone():
 def test_a_group_is_the_last_word_of_the_name():
     names = ("Baird Sparrow", "Herring Gull (Immature)", "Mallard", "(x)")
     assert [group_of(name) for name in names] == ["sparrow", "gull", "mallard", "(x)"]
+
+
+def test_a_run_on_the_built_in_features_takes_the_built_in_maps_and_can_be_compared(home):
+    run = train_here(Request(method="aibe", settings={"steps": ["2"], "width": ["8"]}), "quick", SILENT)
+    pair = make_pair(run, built_in("aibe"))
+    assert not (home / "cache" / "layouts").exists()
+    assert (pair.atlas.run, pair.scopes, pair.models[0].steps) == (run, ["unseen", "seen", "all"], ())

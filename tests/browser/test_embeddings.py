@@ -112,7 +112,8 @@ def test_training_plays_and_the_table_colours_and_search_pick_photos_out(page, s
     search.fill("cuckoo")
     search.press("Enter")
     expect(drawer.locator(".chip")).to_have_text(["Black billed Cuckoo ×", "Yellow billed Cuckoo ×"])  # noqa: RUF001
-    choose(page, "Search species", "Cardinal seen")
+    search.fill("cardin")
+    page.get_by_role("option", name="Cardinal seen").click()
     expect(page.get_by_role("button", name="All", exact=True)).to_have_attribute("aria-pressed", "true")
     page.get_by_role("button", name="Seen", exact=True).click()
     expect(accuracies(page)).to_have_text(figures_of(metrics["without_usa"], metrics, key="seen"))

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,8 @@ import pyarrow.parquet
 
 from zslengine.analysis.space import missing_features, read_space
 from zslengine.core.errors import UserError
-from zslengine.runs.atlas import CONTEST_OF, Atlas, read_atlas
+from zslengine.runs.atlas import Atlas, read_atlas
+from zslengine.runs.layouts import Anchors, Positions
 from zslengine.runs.run import Run
 
 
@@ -33,8 +35,9 @@ def embedding_table(run: Run) -> tuple[pd.DataFrame, np.ndarray]:
 
     tables, vectors = [photos], [space.photos]
     for model in atlas.models:
-        centres, placed = _rows(atlas, f"centre_{model.twin}", classes), model.contests[CONTEST_OF[scope]].centres
-        for key, layout in atlas.layouts.items() if placed else ():
+        centres = _rows(atlas, f"centre_{model.twin}", classes)
+        placed = cast(Anchors | Positions, model.contests[scope].centres)
+        for key, layout in atlas.layouts.items():
             centres[[f"{key}_x", f"{key}_y"]] = placed[-1, classes].on(layout).astype(np.float32)
         tables.append(centres)
         vectors.append(space.centres[str(model.twin)][classes])
@@ -53,7 +56,7 @@ def projector_files(run: Run) -> dict[str, bytes]:
     """As projector.tensorflow.org loads them: vectors with no heading, and metadata with one."""
     table, vectors = embedding_table(run)
     described = table.select_dtypes(exclude="number")
-    lines = ["\t".join(map(_cell, row)) for row in [described.columns, *described.itertuples(index=False)]]
+    lines = ["\t".join(map(_cell, row)) for row in [list(described.columns), *described.to_numpy().tolist()]]
     numbers = io.BytesIO()
     np.savetxt(numbers, vectors, "%.5f", "\t")
     return {"vectors.tsv": numbers.getvalue(), "metadata.tsv": "\n".join([*lines, ""]).encode()}

@@ -56,7 +56,7 @@ class Scene:
     @cached_property
     def data(self) -> dict[str, Any]:
         pair, atlas = self.pair, self.pair.atlas
-        runs = [(str(own.run.folder), own.run.manifest.content_hash) for own in (atlas, *pair.models)]
+        runs = [(str(run.folder), run.manifest.content_hash) for run in (atlas.run, *(own.run for own in pair.models))]
         settings = atlas.run.manifest.settings
         return {
             "id": digest_values(runs, list(atlas.layouts)),

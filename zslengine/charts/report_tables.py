@@ -16,7 +16,7 @@ from zslengine.runs.tables import read_terms
 ROWS_LISTED = 15
 FIGURES = {
     "zsl": ("Unseen accuracy, %", "Unseen photos named rightly among the unseen classes; the mean over classes."),
-    "zsl_per_photo": ("The same, per photo", "The mean over photos."),
+    "zsl_per_photo": ("Unseen accuracy per photo, %", "As unseen accuracy, but the mean over photos."),
     "seen": ("S, %", "Accuracy on seen classes, when all classes compete."),
     "unseen": ("U, %", "Accuracy on unseen classes, when all classes compete."),
     "h": ("H, %", "The harmonic mean of S and U. Not calibrated."),
@@ -66,10 +66,11 @@ def _figures(metrics: dict[str, Any]) -> pd.DataFrame:
     for key, value in metrics.items():
         if isinstance(value, int | float):
             name, meaning = FIGURES.get(key, (_in_words(key), ""))
-            digits = 0 if isinstance(value, int) else 1 if key in FIGURES and key not in ("ausuc", "box_iou") else 3
+            digits = 0 if isinstance(value, int) else 1 if value > 1 or name.endswith("%") else 3
             values = ["" if own.get(key) is None else f"{own[key]:.{digits}f}" for own in columns.values()]
             rows.append([name, *values, meaning])
-    return pd.DataFrame(rows, columns=["Figure", *columns, "What it is"])
+    table = pd.DataFrame(rows, columns=["Figure", *columns, "What it is"])
+    return table if table["What it is"].any() else table.drop(columns="What it is")
 
 
 def _terms(run: Run) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
     atlas = {"steps": np.array(list(twins.with_usa.history)), "visual.shift": domain_shift(visual, split.unseen)}
 
     kept: dict[bytes, int] = {}
-    snapshots = []
+    snapshots: list[np.ndarray] = []
     for name, twin in twins._asdict().items():
         for centres in twin.history.values():
             if kept.setdefault(centres.tobytes(), len(kept)) == len(snapshots):
