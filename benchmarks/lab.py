@@ -22,6 +22,8 @@ class Lab:
     articles: Path
     split_lists: Path | None
     progress: Progress
+    whole_photos: Path | None = None
+    other_birds: Path | None = None
 
     def run(self, method: str, split: str, settings: Mapping[str, Sequence[Any]], seed: int = 0, **inputs: Any) -> Run:
         lists = self.split_lists if split == "ps" and "features" not in inputs else None

@@ -1,4 +1,4 @@
-"""Measure the papers' tables on CUB and write them into docs/results.md. Run again, it goes on where it stopped."""
+"""Measure the tables on CUB and write them into docs/results.md. Run again, it goes on where it stopped."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import aibe_tables, text_tables
+from benchmarks import aibe_tables, own_tables, text_tables
 from benchmarks.lab import Lab
 from benchmarks.markdown import fill
+from benchmarks.whole_photos import whole_photos as whole_photo_tables
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 
@@ -19,6 +20,10 @@ STUDIES: dict[str, Callable[[Lab], list[str]]] = {
     "teacher": aibe_tables.mean_teacher,
     "text": text_tables.text_models,
     "part-features": text_tables.part_features,
+    "marks": own_tables.marks,
+    "transport": own_tables.transport,
+    "phrases": own_tables.phrases,
+    "whole-photos": whole_photo_tables,
 }
 
 
@@ -26,6 +31,8 @@ def reproduce(
     data: Annotated[Path, typer.Option(help="All of CUB.", resolve_path=True)],
     articles: Annotated[Path, typer.Option(resolve_path=True)],
     split_lists: Annotated[Path, typer.Option(help="xlsa17's CUB folder, or its image lists.", resolve_path=True)],
+    whole_photos: Annotated[Path | None, typer.Option(help="A second CUB folder, if the first holds crops.")] = None,
+    other_birds: Annotated[Path | None, typer.Option(help="Photos of birds that CUB lacks.")] = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
 ) -> None:
     if unknown := set(only or []) - set(STUDIES):
@@ -33,7 +40,7 @@ def reproduce(
     try:
         with TerminalProgress() as progress:
             for name in only or STUDIES:
-                tables = STUDIES[name](Lab(data, articles, split_lists, progress))
+                tables = STUDIES[name](Lab(data, articles, split_lists, progress, whole_photos, other_birds))
                 fill(PAGE, name, tables)
                 print(*tables, sep="\n\n", end="\n\n")
     except UserError as error:

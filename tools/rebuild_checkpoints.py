@@ -29,10 +29,13 @@ def rebuild(
             Request(method="locator", data=whole_photos or data, not_birds=not_birds, features=detector.name),
             Request(method="aibe", data=data, features=detector.name),
             Request(method="pzsc", articles=articles, features=detector.name),
+            Request(method="marks", data=data, features=detector.name),
+            Request(method="transport", data=data, features=detector.name),
+            Request(method="phrases", data=data, articles=articles, features=detector.name),
         ):
             runs.append(train_here(request, None, progress))
 
-    # Only now that all four exist, so that a failure leaves the old set whole.
+    # Only now that all exist, so that a failure leaves the old set whole.
     for run in runs:
         target = built_in(run.manifest.method)
         shutil.rmtree(target.folder, ignore_errors=True)

@@ -25,6 +25,9 @@ _HINTS = {
     "teacher": "Fine-tunes the backbone; AIBE can then take its features. Set `uvc_weight` to 0 to leave out UVC.",
     "pzsc": "Head to beak's part-based model. Set `boxes` for detected (DET) or annotated (ATN) parts.",
     "detector": "Finds keypoints and part boxes, and stores the features that the other methods train on.",
+    "marks": "Names each part's colour, pattern and shape. It learns from the seen classes' rows of CUB's attributes.",
+    "transport": "Our recogniser. Set `pool` to mix in seen photos, and `imbalance` for a long-tailed pool.",
+    "phrases": "Our text model. Set `pool` to make it transductive, and `control` to spoil the articles.",
 }
 
 
@@ -49,7 +52,7 @@ def launch_form() -> Run | None:
         format_func=SPLIT_TITLES.__getitem__, key="split", bind="query-params",
     )  # fmt: skip
     with right:
-        features = _features_run(method, own_data) if recognises else None
+        features = _features_run(method, own_data) if "features" in kind.inputs else None
     folder, dataset = None, None
     if folder_place:
         with folder_place:
@@ -73,7 +76,7 @@ def launch_form() -> Run | None:
     with st.expander("Settings and ablations", key="settings", bind="query-params"):
         name_of_data = dataset.name if dataset else source.manifest.dataset if source else "CUB"
         settings = settings_fields(method, kind.published(name_of_data) if preset == "paper" else {})
-    wants_articles = method == "pzsc" or settings.get("semantics") == ["text"]
+    wants_articles = method in ("pzsc", "phrases") or settings.get("semantics") == ["text"]
     with last_fields:
         articles = folder_input("articles") if wants_articles else None
         with st.container(horizontal=True):
@@ -129,7 +132,7 @@ def _data_folder(split: str | None) -> tuple[Path | None, Dataset | None]:
 
 
 def _features_run(method: str, own_data: bool) -> Run | None:
-    sources = ("detector",) if method == "pzsc" else ("detector", "teacher")
+    sources = ("detector",) if method in ("pzsc", "marks") else ("detector", "teacher")
     runs = {run.name: run for source in sources for run in finished_runs(source)}
     name = st.selectbox(
         "Features",

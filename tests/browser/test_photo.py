@@ -1,47 +1,195 @@
+import io
+import json
+import re
+
+import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.photo_files import IN_COLOUR
+from tests.support.pages import choose, open_page, open_tab, settled
+from tests.support.photo_files import IN_COLOUR, saved, side_by_side
 from zslengine.data.parts import ANATOMIES
 from zslengine.data.photos import read_photo
 
 PARTS = ANATOMIES["CUB"].parts
+LIT = re.compile(r"\blit\b")
 
 
-def upload(page, name, content):
+def upload(page, files):
     page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": content} for name, content in files.items()]
     )
 
 
-def test_an_upload_gets_boxes_terms_and_species(page, start_app, cardinal, real_data, screenshot):
+def likeliest(page):
+    return page.get_by_test_id("stProgress").first
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_test_id("stDownloadButton").filter(has_text=label).get_by_role("button").click()
+    return started.value.path().read_bytes()
+
+
+def describe(page, text):
+    field = page.get_by_role("textbox", name="Description")
+    field.fill(text)
+    field.press("Control+Enter")
+
+
+@pytest.fixture
+def jay(real_data):
+    return sorted((real_data / "cub-crops/CUB_200_2011/images/073.Blue_Jay").iterdir())[0]
+
+
+def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, real_data, screenshot):
     page.goto(start_app()[1] + "/photo")
     expect(page.get_by_text("Upload a photo to see")).to_be_visible()
     screenshot("photo-empty")
-    upload(page, "torn.jpg", cardinal.read_bytes()[:2000])
-    expect(page.get_by_text("damaged")).to_be_visible()
-    upload(page, "dog.jpg", (real_data / "not-birds/n02088364_beagle.jpg").read_bytes())
-    expect(page.get_by_text("No bird found")).to_be_visible()
+    upload(
+        page,
+        {
+            "torn.jpg": cardinal.read_bytes()[:2000],
+            "dog.jpg": (real_data / "not-birds/n02088364_beagle.jpg").read_bytes(),
+            "ostrich.jpg": (real_data / "other-birds/n01518878_ostrich.jpg").read_bytes(),
+            "**my** bird.dat": IN_COLOUR["rotated HEIC"](read_photo(cardinal).image),
+        },
+    )
+    expect(page.get_by_text("torn.jpg: The photo is damaged")).to_be_visible()
+    expect(page.get_by_test_id("stProgress")).to_have_count(5)
+    expect(likeliest(page)).to_contain_text("Cardinal seen")
+    expect(page.locator(".mark", has_text="cone-shaped bill")).to_be_visible()
+    screenshot("photo-several")
+    report = json.loads(download(page, "JSON"))
+    assert (report["file"], report["species"][0]["name"]) == ("**my** bird.dat", "Cardinal")
+    assert Image.open(io.BytesIO(download(page, "Picture"))).width > 1200
 
-    upload(page, "**my** bird.dat", IN_COLOUR["rotated HEIC"](read_photo(cardinal).image))
-    species = page.get_by_test_id("stProgress")
-    expect(species).to_have_count(5)
-    expect(species.first).to_contain_text("Cardinal seen")
+    open_tab(page, "Why this species")
+    expect(page.locator(".st-key-why .bartext").last).to_have_text(f"{report['why']['difference']:+.3f}")
+    screenshot("photo-why")
+    open_tab(page, "The paper's ranking")
     expect(page.locator(".annotation-text", has_text="head")).to_be_visible()
     labels = [label.locator("tspan.line").all_text_contents() for label in page.locator(".annotation-text").all()]
     assert len(labels) >= 5
     assert all(part in PARTS and len(terms) == 3 for part, *terms in labels)
-    expect(page.locator(".shapelayer path")).to_have_count(len(labels) + 1)  # the parts and the bird
-    screenshot("photo")
+    screenshot("photo-paper")
 
-    page.get_by_role("link", name="Parts").click()
-    expect(page.get_by_alt_text("An uploaded bird with its detected parts")).to_be_visible()
+    open_tab(page, "Field marks")
+    choose(page, "Show one of 3", "ostrich.jpg")
+    expect(page.get_by_text("unlike any known species")).to_be_visible()
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
+    expect(page.locator(".mark", has_text="black wing")).to_be_visible()
+    screenshot("photo-unfamiliar")
+    choose(page, "Show one of 3", "dog.jpg")
+    expect(page.get_by_text("No bird found")).to_be_visible()
+
+    open_page(page, "Parts")
+    expect(page.get_by_alt_text("An uploaded bird with its detected parts")).to_have_count(2)
     expect(page.get_by_text("**my** bird.dat")).to_be_visible()
-    screenshot("parts-uploads")
 
 
-def test_without_the_backbone_only_uploads_stop(page, start_app, cub, tmp_path):
-    page.goto(start_app(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty"))[1] + "/photo")
-    upload(page, "bird.jpg", next(cub.rglob("*.jpg")).read_bytes())
+def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, screenshot):
+    address = start_app("--data", real_data / "cub-crops")[1]
+    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>x</b> a white belly")
+    expect(page.get_by_text("Read with a word list")).to_be_visible()
+    open_page(page, "Photo")
+    upload(page, {"jay.jpg": jay.read_bytes()})
+    expect(likeliest(page)).to_contain_text("Blue Jay")
+    settled(page)
+    page.locator(".part[data-part=wing]").hover()
+    screenshot("photo-hover")
+    page.get_by_label("Phrases from").select_option("your description")
+    wings, breast = (page.locator(".phrase", has_text=text) for text in ("blue wings", "red breast"))
+
+    page.locator(".part[data-part=wing] b").hover()
+    expect(page.locator(".phrase.lit")).to_have_text(["✓blue wings"])
+    page.locator(".part[data-part=breast] b").hover()
+    expect(page.locator(".phrase.lit")).to_have_text(["✗red breast"])
+    wings.hover()
+    expect(page.locator(".box.lit")).to_have_text(["wing"])
+    expect(breast).not_to_have_class(LIT)
+    page.locator(".mark", has_text="bill").first.hover()
+    expect(page.locator(".region")).to_be_visible()
+    expect(page.locator(".box.lit")).to_have_text(["head"])
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{address}/photo?photo=073.Blue_Jay/{jay.name}")
+    expect(page.get_by_text("Labelled Blue Jay")).to_be_visible()
+    expect(page.locator(".mark").first).to_be_attached()
+    page.locator(".guide").scroll_into_view_if_needed()
+    edges = page.locator(".guide .frame, .mark, .phrase").evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= 390
+    screenshot("photo-phone")
+
+
+def test_one_of_several_birds_is_picked_or_cropped(page, start_app, cardinal, jay, screenshot):
+    page.goto(start_app()[1] + "/photo?view=Pick or crop")
+    upload(page, {"two.png": saved(side_by_side(cardinal, jay), "PNG")})
+    birds = page.locator("button.bird")
+    expect(birds).to_have_count(2)
+    on_left = min(range(2), key=lambda number: birds.nth(number).bounding_box()["x"])
+    for number, name in ((on_left, "Cardinal"), (1 - on_left, "Blue Jay")):
+        settled(page)
+        birds.nth(number).click()
+        expect(likeliest(page)).to_contain_text(name)
+    settled(page)
+    screenshot("photo-pick")
+
+    frame = page.get_by_alt_text("The whole photo").bounding_box()
+    page.mouse.move(frame["x"] + 2, frame["y"] + 2)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] - 2, steps=5)
+    page.mouse.up()
+    expect(likeliest(page)).to_contain_text("Cardinal")
+    expect(birds).to_have_count(1)
+    page.get_by_role("button", name="Use the whole photo").click()
+    expect(birds).to_have_count(2)
+
+
+def test_editing_a_description_changes_the_photos_and_the_contest(page, start_app, real_data, screenshot):
+    page.goto(start_app("--data", real_data / "cub-crops")[1] + "/describe")
+    tanager = sorted((real_data / "cub-crops/CUB_200_2011/images/139.Scarlet_Tanager").iterdir())[0]
+    upload(page, {"tanager.jpg": tanager.read_bytes()})
+    photos, own = page.locator(".st-key-ranked-photos"), page.get_by_text(re.compile(r"\d+\. Your description"))
+    expect(own).to_be_visible()
+    expect(photos).to_contain_text(re.compile("Warbler|Oriole|Goldfinch"))
+    expect(photos).not_to_contain_text("Scarlet Tanager")
+    expect(page.get_by_text("Contradicted: yellow breast")).to_be_visible()
+    rank_in_yellow = int(own.inner_text().split(".")[0])
+    screenshot("describe-yellow")
+
+    describe(page, "A small bird with a red breast and black wings.")
+    expect(photos).to_contain_text("Scarlet Tanager")
+    expect(page.get_by_text("Supported: red breast")).to_be_visible()
+    assert int(own.inner_text().split(".")[0]) < rank_in_yellow
+    assert "red+breast" in page.url.replace("%20", "+")
+    screenshot("describe-red")
+    describe(page, "It migrates to Brazil in October.")
+    expect(page.get_by_text("The text has nothing visual in it")).to_be_visible()
+    expect(photos).to_have_count(0)
+
+
+def test_the_camera_takes_a_photo(browser, start_app):
+    context = browser.new_context(permissions=["camera"])
+    page = context.new_page()
+    page.goto(start_app()[1] + "/photo")
+    page.get_by_text("Camera", exact=True).click()
+    shutter = page.get_by_role("button", name="Take Photo")
+    expect(shutter).to_be_enabled()
+    page.wait_for_function("document.querySelector('video')?.readyState === 4")
+    shutter.click()
+    expect(page.get_by_text("No bird found")).to_be_visible()  # Chromium's test pattern
+    context.close()
+
+
+def test_without_the_backbone_only_uploads_stop(page, start_app, cub, tmp_path, screenshot):
+    page.goto(start_app(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty"))[1] + "/describe")
+    expect(page.get_by_text("Species that fit best")).to_be_visible()
+    expect(page.get_by_text("The photos are not on this machine")).to_be_visible()
+    screenshot("describe-no-data")
+    open_page(page, "Photo")
+    expect(page.get_by_text("Upload a photo to see")).to_be_visible()
+    upload(page, {"bird.jpg": next(cub.rglob("*.jpg")).read_bytes()})
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("backbones/facebook--dinov2-small")
-    page.get_by_role("link", name="Terms").click()
-    expect(page.locator("g.xtick")).to_have_count(len(PARTS))

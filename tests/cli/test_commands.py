@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,19 @@ def test_without_the_backbone_the_message_says_how_to_supply_it(cub, home, tmp_p
     assert result.stderr.endswith(f"into {home / 'backbones' / 'facebook--dinov2-small'}\n")
 
 
+def test_ground_in_words_with_a_description_and_a_picture(cardinal, tmp_path):
+    result = zsl("ground", cardinal, "--describe", "red bill, black throat", "--picture", tmp_path / "marks.png")
+    assert "cone-shaped bill" in result.stdout
+    assert re.search(r"your description ranks \d of 201", result.stdout)
+    assert (tmp_path / "marks.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_describe_ranks_photos_with_no_data_on_disk():
+    answer = json.loads(zsl("describe", "An all-blue bird.", "--count", "3", "--json").stdout)
+    assert answer["species"][0]["name"] in ("Indigo Bunting", "Blue Grosbeak")
+    assert [set(photo) for photo in answer["photos"]] == [{"path", "class", "name", "score", "seen"}] * 3
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -81,6 +95,11 @@ def test_without_the_backbone_the_message_says_how_to_supply_it(cub, home, tmp_p
         ("train pzsc --split scs", "learned from the seen classes of ps"),
         ("train pzsc --articles nowhere", "not a folder"),
         ("train detector", "needs photos"),
+        ("train marks", "needs photos"),
+        ("describe migratory", "nothing visual"),
+        ("describe red-breasted --run cub-aibe", "Choose one of phrases"),
+        ("ground a.jpg --box 0 0 nan 9", "finite"),
+        ("ground a.jpg --picture a.jpg", "new file"),
         ("evaluate nothing", "no run named 'nothing'"),
         ("cancel cub-aibe", "neither queued nor running"),
         ("app --host nonsense", "not an address of this machine"),

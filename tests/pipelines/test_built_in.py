@@ -6,6 +6,7 @@ from zslengine.core.workspace import bundled
 from zslengine.data.cub import read_cub
 from zslengine.data.splits import Role
 from zslengine.methods.centres import NearestCentre
+from zslengine.methods.whitened_centres import WhitenedCentres, photo_vectors
 from zslengine.pipelines.gallery import compare
 from zslengine.pipelines.stored_models import part_classifiers
 from zslengine.runs.catalogue import BUILT_IN, built_in, detector_of
@@ -25,7 +26,8 @@ def test_runs_are_intact_and_have_the_default_settings(method):
     run = built_in(method)
     assert run.hash_content() == run.manifest.content_hash
     assert run.manifest.split == "ps"
-    given = {"semantics": ["attributes"]} if method == "aibe" else {}
+    attributes, both = {"semantics": ["attributes"]}, {"features": ["both"]}
+    given = {"aibe": attributes, "transport": attributes | both, "phrases": both}.get(method, {})
     assert run.manifest.settings in [option.model_dump() for option in candidates(method, given)]
 
 
@@ -43,6 +45,17 @@ def test_aibe_figures_follow_from_the_weights_and_meet_the_targets():
     assert without_usa == pytest.approx(run.metrics["without_usa"], abs=0.1)
     assert with_usa["zsl"] >= max(88, without_usa["zsl"] + 5)
     assert with_usa["h"] >= 83
+
+
+def test_transport_figures_follow_from_the_weights_and_meet_the_targets():
+    run = built_in("transport")
+    model, split, detector = WhitenedCentres.restore(run.read_arrays("weights")), read_split(run), detector_of(run)
+    test = split.rows(Role.TEST_SEEN, Role.TEST_UNSEEN)
+    vectors = photo_vectors(read_features(detector, "whole")[test], read_features(detector, "parts")[test])
+    figures = recognition_figures(model.score(vectors), split.labels[test], split.unseen)
+    assert figures == pytest.approx({key: run.metrics[key] for key in figures}, abs=0.1)
+    assert figures["zsl"] >= 96
+    assert figures["h"] >= 91
 
 
 def test_text_model_figures_follow_from_the_weights():

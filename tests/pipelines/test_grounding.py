@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.photo_files import IN_COLOUR, IN_GREY, saved
+from tests.support.photo_files import IN_COLOUR, IN_GREY, saved, side_by_side
+from zslengine.core.errors import UserError
 from zslengine.core.metrics import keypoint_hits
 from zslengine.core.progress import SILENT
 from zslengine.data.cub import read_cub
+from zslengine.data.marks import MARKS
+from zslengine.data.parts import ALL_PARTS
 from zslengine.data.photos import decode_photo, read_photo
+from zslengine.methods.whitened_centres import WhitenedCentres
 from zslengine.pipelines.grounding import Grounder
 from zslengine.pipelines.launch import train_here
 from zslengine.runs.catalogue import built_in, detector_of, grounding_runs
@@ -42,9 +46,60 @@ def test_whole_photos_of_unseen_species_are_located_and_named(grounder, real_dat
     hits = keypoint_hits(found, frames.keypoints[rows], frames.boxes[rows])
     assert hits[frames.keypoints[rows, :, 2] > 0].mean() > 0.93
     listed = [[species["class"] for species in grounding["species"]] for grounding in groundings]
-    assert (
-        np.mean([frames.classes[label] in five for label, five in zip(frames.labels[rows], listed, strict=True)]) > 0.9
-    )
+    assert np.mean([frames.classes[at] == five[0] for at, five in zip(frames.labels[rows], listed, strict=True)]) > 0.75
+    assert np.mean([grounding["unfamiliar"] for grounding in groundings]) < 0.15
+
+
+def test_each_visible_part_and_the_crown_list_a_colour(grounder, cardinal):
+    grounding = grounder.ground(read_photo(cardinal))
+    for name, part in grounding["parts"].items():
+        if part:
+            assert name.replace("head", "crown") in [
+                mark["feature"] for mark in part["marks"] if mark["kind"] == "colour"
+            ]
+            assert [mark["score"] for mark in part["marks"]] == sorted(
+                (m["score"] for m in part["marks"]), reverse=True
+            )
+    bill = next(mark for mark in grounding["parts"]["head"]["marks"] if mark["phrase"] == "cone-shaped bill")
+    (x0, y0, x1, y1), (x, y, _) = bill["box"], grounding["keypoints"]["beak"]
+    assert x0 <= x <= x1
+    assert y0 <= y <= y1
+
+
+def test_the_parts_shares_add_up_to_the_difference_in_score(grounder, cardinal):
+    sighting = grounder.sight(read_photo(cardinal))
+    why, (first, second) = sighting.report()["why"], sighting.naming.likeliest[:2]
+    model = WhitenedCentres.restore(built_in("transport").read_arrays("weights"))
+    scores = model.score(sighting.for_text[None, : -len(MARKS)])[0]
+    assert list(why["contributions"]) == [*ALL_PARTS, "remainder"]
+    assert sum(why["contributions"].values()) == pytest.approx(scores[first] - scores[second], abs=1e-5)
+    assert why["difference"] == pytest.approx(scores[first] - scores[second], abs=1e-5)
+
+
+def test_a_strange_bird_has_marks_and_no_confident_name(grounder, real_data):
+    ostrich = grounder.ground(read_photo(real_data / "other-birds/n01518878_ostrich.jpg"))
+    assert ostrich["unfamiliar"]
+    assert ostrich["species"][0]["score"] < 0.5
+    assert "black wing" in [mark["phrase"] for mark in ostrich["parts"]["wing"]["marks"]]
+
+
+def test_a_box_gives_positions_in_the_whole_photo(grounder, cardinal, real_data):
+    pair = decode_photo(saved(side_by_side(real_data / "not-birds/n02088364_beagle.jpg", cardinal), "PNG"))
+    found = grounder.sight(pair, (448, -5, 5000, 448)).report()
+    assert (found["species"][0]["name"], found["size"]) == ("Cardinal", [896, 448])
+    assert found["bird"]["box"][0] >= 448
+    assert found["keypoints"]["beak"] == pytest.approx(grounder.ground(pair)["keypoints"]["beak"], abs=15)
+    assert grounder.sight(pair, (0, 0, 448, 448)) is None
+    with pytest.raises(UserError, match="holds none of this photo"):
+        grounder.sight(pair, (900, 0, 1000, 100))
+    with pytest.raises(UserError, match="no bird 5"):
+        grounder.sight(pair, chosen=4)
+
+
+def test_aibe_names_the_bird_when_asked_to(grounder, cardinal):
+    grounding = Grounder(grounding_runs(built_in("aibe"))).ground(read_photo(cardinal))
+    assert grounding["species"][0]["name"] == "Cardinal"
+    assert list(grounding["why"]["contributions"]) == ["whole bird"]
 
 
 @pytest.mark.parametrize("form", [*IN_COLOUR, *IN_GREY])
@@ -73,5 +128,5 @@ def test_a_run_replaces_its_own_kind_even_on_another_backbone(grounder, cardinal
     assert (new_terms["species"], new_terms["keypoints"]) == (expected["species"], expected["keypoints"])
     assert new_terms["article"].endswith("_Bird")
     new_parts = Grounder(grounding_runs(detector_of(text))).ground(photo)
-    assert new_parts["species"] == expected["species"]
+    assert new_parts["species"][0]["class"] == expected["species"][0]["class"]
     assert new_parts["keypoints"] != expected["keypoints"]

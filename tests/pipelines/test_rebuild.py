@@ -6,12 +6,13 @@ from zslengine.pipelines import plan
 from zslengine.runs import catalogue
 
 
-def test_one_command_replaces_all_four_built_in_runs(cub, articles, tiny_backbone, tmp_path, monkeypatch):
+def test_one_command_replaces_all_the_built_in_runs(cub, articles, tiny_backbone, tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "bundled", lambda folder: tmp_path / folder)
     monkeypatch.setattr(plan, "DEFAULT_BACKBONE", tiny_backbone)
     not_birds = shutil.copytree(cub / "images" / CLASSES[0], tmp_path / "not-birds")
     rebuild_checkpoints.rebuild(cub, articles, not_birds)
     runs = {run.name: run for run in catalogue.all_runs()}
-    assert set(runs) == {"cub-aibe", "cub-pzsc", "cub-detector", "cub-locator"}
+    assert set(runs) == set(catalogue.BUILT_IN.values())
     assert catalogue.detector_of(runs["cub-pzsc"]) == runs["cub-detector"]
+    assert catalogue.marks_of(runs["cub-phrases"]) == runs["cub-marks"]
     assert not list((tmp_path / "checkpoints").rglob("job.*"))

@@ -53,6 +53,8 @@ def learned(train, cub, articles, tmp_path):
                 settings={"part_features": ["encoded"], "encoder_width": ["4"], **QUICK_SEARCH},
             ),
             "eszsl": train("eszsl"),
+            "transport": train("transport", settings={"pool": ["mixed"], "ridge": ["0.01", "1"]}),
+            "phrases": train("phrases", articles=articles, settings={"pool": ["unseen"], "ridge": ["0.1", "1"]}),
             "zslns": train("zslns", articles=articles),
             "vsc": train("vsc", settings={"steps": ["20"], "width": ["8"], "matching_weight": ["0.1", "1"]}),
         }

@@ -55,3 +55,10 @@ IN_GREY = {
         Image.fromarray(np.asarray(image.convert("L"), np.float32) / 255), "TIFF"
     ),
 }
+
+
+def side_by_side(*files, side=448):
+    pair = Image.new("RGB", (side * len(files), side))
+    for place, file in enumerate(files):
+        pair.paste(Image.open(file).resize((side, side)), (place * side, 0))
+    return pair

@@ -1,10 +1,8 @@
-import json
 import time
 
 import pytest
 
 from zslengine.data.marks import COLUMN_OF, Mark
-from zslengine.data.phrases import Phrase
 from zslengine.text import lexicon
 from zslengine.text.phrases import LONGEST_TEXT, claims, visual_phrases
 
@@ -77,12 +75,11 @@ def test_the_whole_bird_is_its_feathered_parts(text):
     assert {mark.value for mark in phrase.marks} == {"black"}
 
 
-def test_phrases_point_at_their_words_and_survive_json():
+def test_phrases_point_at_their_words():
     text = "\u0130t sings.\nThe male is bright red with a black  mask."
     phrases = visual_phrases(text)
     assert [text[phrase.start : phrase.end] for phrase in phrases] == ["male is bright red", "black  mask"]
     assert phrases[1].text == "black mask"
-    assert [Phrase.from_json(json.loads(json.dumps(phrase.to_json()))) for phrase in phrases] == phrases
 
 
 def test_a_phrase_stays_short():

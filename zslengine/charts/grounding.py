@@ -15,13 +15,13 @@ TERMS_DRAWN = 3
 LABEL_WIDTH = 120
 
 
-def grounded_photo(photo: Photo, grounding: dict[str, Any], *, zoom: bool) -> go.Figure:
+def grounded_photo(photo: Photo, grounding: dict[str, Any]) -> go.Figure:
     """Labels stand in the margins, so that they cover neither the bird nor each other."""
-    view = photo.around(grounding["bird"]["box"]) if zoom else photo.frame
+    view = photo.around(grounding["bird"]["box"])
     left, top, right, bottom = view
     figure = go.Figure()
     figure.add_layout_image(
-        source=_data_uri(photo.cut(view)),
+        source=data_uri(photo.cut(view)),
         xref="x", yref="y", x=left, y=top, sizex=right - left, sizey=bottom - top, sizing="stretch", layer="below",
     )  # fmt: skip
     _add_box(figure, grounding["bird"]["box"], color="white", width=1, dash="dot")
@@ -56,7 +56,7 @@ def _add_box(figure: go.Figure, box: list[float], **line: object) -> None:
     figure.add_shape(type="rect", x0=box[0], y0=box[1], x1=box[2], y1=box[3], line=line)
 
 
-def _data_uri(image: Image.Image) -> str:
+def data_uri(image: Image.Image) -> str:
     """Plotly would send a PNG, ten times the size."""
     image.thumbnail((1200, 1200))
     jpeg = io.BytesIO()

@@ -1,6 +1,7 @@
 """`zsl ground`."""
 
 import json
+import math
 import sys
 from functools import cache
 from pathlib import Path
@@ -22,13 +23,34 @@ def ground(
         list[str] | None,
         typer.Option("--run", metavar="RUN", help="Use this in place of the built-in run of its kind."),
     ] = None,
+    bird: Annotated[int, typer.Option(metavar="N", min=1, help="Of several birds, the Nth clearest.")] = 1,
+    box: Annotated[
+        tuple[float, float, float, float] | None,
+        typer.Option(metavar="X0 Y0 X1 Y1", help="Look only here, in pixels."),
+    ] = None,
+    describe: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A description to compete with the species' articles.")
+    ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one photo's annotated picture, as a PNG.")
+    ] = None,
     device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
-    """Find the bird in each photo, its parts, their terms and the likeliest species."""
+    """Find the bird in each photo, its parts, their field marks and terms, and the likeliest species."""
     from zslengine.data.photos import read_photo
+    from zslengine.pipelines.sighting import no_bird
 
     runs = grounding_runs(*map(find_run, run or []))
+    if box and not all(map(math.isfinite, box)):
+        raise UserError("--box takes four finite numbers: x0, y0, x1, y1.")
+    if picture and (len(photos) > 1 or picture.exists() or picture.suffix.lower() != ".png"):
+        raise UserError("--picture takes one photo, and the name of a new file that ends in .png.")
+    if describe is not None:
+        from zslengine.pipelines.describing import Describer
+
+        describer = Describer(runs["phrases"])
+        described = describer.describe(describe)
 
     @cache
     def grounder() -> "Grounder":
@@ -42,15 +64,32 @@ def ground(
         try:
             photo = read_photo(Path(file))
         except UserError as error:
-            refused = True
-            print(f"zsl: {_printable(file)}: {error}", file=sys.stderr)
-            if as_json:
-                print(json.dumps({"file": file, "error": str(error)}), flush=True)
+            refused = _refuse(file, error, as_json)
             continue
-        grounding = grounder().ground(photo)
+        models = grounder()
+        try:
+            sighting = models.sight(photo, box, bird - 1)
+        except UserError as error:
+            refused = _refuse(file, error, as_json)
+            continue
+        grounding = sighting.report() if sighting else no_bird(photo.size)
+        if sighting and describe is not None:
+            contest = describer.contest(described, sighting.for_text)
+            grounding["description"] = contest | {"phrases": sighting.judged(described.phrases)}
         print(json.dumps({"file": file, **grounding}) if as_json else _in_words(file, grounding), flush=True)
+        if sighting and picture:
+            from zslengine.charts.annotated_photo import annotated_png
+
+            picture.write_bytes(annotated_png(photo, grounding))
     if refused:
         raise typer.Exit(1)
+
+
+def _refuse(file: str, error: UserError, as_json: bool) -> bool:
+    print(f"zsl: {_printable(file)}: {error}", file=sys.stderr)
+    if as_json:
+        print(json.dumps({"file": file, "error": str(error)}), flush=True)
+    return True
 
 
 def _printable(file: str) -> str:
@@ -58,12 +97,27 @@ def _printable(file: str) -> str:
 
 
 def _in_words(file: str, grounding: dict[str, Any]) -> str:
+    from zslengine.pipelines.sighting import UNFAMILIAR, shown_marks
+
     if grounding["bird"] is None:
         return f"{_printable(file)}: no bird found"
     lines = [_printable(file)]
-    for species in grounding["species"]:
-        lines.append(f"  {species['score']:6.1%}  {species['name']} ({'seen' if species['seen'] else 'unseen'})")
-    for name, part in grounding["parts"].items():
-        terms = ", ".join(term["term"] for term in part["terms"]) if part else "(missing)"
-        lines.append(f"  {name:>6}  {terms}")
+    if (birds := len(grounding["birds"])) > 1:
+        lines.append(f"  One of {birds} birds. Choose another with --bird.")
+    if grounding["unfamiliar"]:
+        lines.append(f"  {UNFAMILIAR} The nearest are {', '.join(each['name'] for each in grounding['species'])}.")
+    else:
+        for species in grounding["species"]:
+            lines.append(f"  {species['score']:6.1%}  {species['name']} ({'seen' if species['seen'] else 'unseen'})")
+    if own := grounding.get("description"):
+        lines.append(f"  Among the articles, your description ranks {own['rank']} of {own['of']}.")
+    parts = grounding["parts"]
+    lines.append("  Field marks")
+    for name, part in parts.items():
+        marks = ", ".join(mark["phrase"] for mark in shown_marks(part)) or "(none is clear)" if part else "(missing)"
+        lines.append(f"  {name:>8}  {marks}")
+    lines.append("  The paper's ranking")
+    lines += [
+        f"  {name:>8}  {', '.join(term['term'] for term in part['terms'])}" for name, part in parts.items() if part
+    ]
     return "\n".join(lines)

@@ -21,7 +21,15 @@ _LABELS = {
     "seen_classifier": "Classifier of seen classes",
     "box_iou": "Bird box IoU",
     "birds_found": "Birds found",
+    "heads_found": "Found from the head alone",
+    "distant_birds_found": "Distant birds found",
+    "pairs_found": "Both of a pair found",
+    "extra_birds": "Photos with a bird too many",
     "false_alarms": "False alarms",
+    "colour_agreement": "Colour agreement",
+    "colour_contrast": "Colour contrast",
+    "recoloured_changed": "Recoloured parts whose mark changed",
+    "others_stayed": "Other parts whose mark stayed",
 }
 
 
@@ -51,9 +59,10 @@ def runs(as_json: AsJson = False) -> None:
 
 
 def print_figures(run: Run) -> None:
-    twin = run.metrics.get("without_usa")
-    columns = [run.metrics, twin] if twin else [run.metrics]
-    rows = [["", "with USA", "without"]] if twin else []
+    columns, rows = [run.metrics], []
+    for key, headings in (("without_usa", ["with USA", "without"]), ("in_pool", ["all test photos", "the pool"])):
+        if key in run.metrics:
+            columns, rows = [run.metrics, run.metrics[key]], [["", *headings]]
     for key, label in _LABELS.items():
         if run.metrics.get(key) is not None:
             rows.append([label, *(_shown(column, key) for column in columns)])

@@ -1,7 +1,7 @@
 """A few words of a description that say how the bird looks."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from zslengine.data.marks import Mark
 from zslengine.data.parts import ALL_PARTS
@@ -25,11 +25,3 @@ class Phrase:
     def parts(self) -> tuple[str, ...]:
         named = {mark.part for mark in self.marks}
         return tuple(part for part in ALL_PARTS if part in named)
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"marks": [list(mark) for mark in self.marks]}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Phrase":
-        fields: dict[str, Any] = stored | {"marks": tuple(Mark(*mark) for mark in stored["marks"])}
-        return cls(**fields)

@@ -29,10 +29,10 @@ class WhitenedCentres:
     def score(self, features: np.ndarray) -> np.ndarray:
         return self.embed(features) @ unit(self.centres).T
 
-    def contributions(self, feature: np.ndarray) -> np.ndarray:
-        """(classes, width): what each of one photo's values adds to each score. A row adds up to the score."""
+    def as_linear(self, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights (classes, width) and a vector on the feature's own axes, whose product is this photo's scores."""
         centred = feature - self.whitening.mean
-        return self.whitening.damp(unit(self.centres)) * centred / np.linalg.norm(self.whitening.damp(centred))
+        return self.whitening.damp(unit(self.centres)), centred / np.linalg.norm(self.whitening.damp(centred))
 
     def arrays(self, prefix: str = "") -> Arrays:
         arrays = asdict(self.whitening) | {"centres": self.centres.astype(np.float16)}

@@ -22,7 +22,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class Whitening:
     mean: np.ndarray  # (width,)
-    axes: np.ndarray  # (width, rank) in half precision
+    axes: np.ndarray  # (rank, width) directions in 8 bits, which keeps a run small
     damping: np.ndarray  # (rank,) the share taken off along each axis
 
     @classmethod
@@ -30,12 +30,14 @@ class Whitening:
         residuals = features - class_means(features, labels, labels.max() + 1)[labels]
         variances, axes = np.linalg.eigh(residuals.T @ residuals)
         spreads = np.sqrt(variances.clip(min=0) + shrinkage * variances.mean() + 1e-12)[-RANK:]
-        return cls(features.mean(axis=0), axes[:, -RANK:].astype(np.float16), 1 - spreads[0] / spreads)
+        kept = axes.T[-RANK:]
+        coarse = np.round(127 * kept / np.abs(kept).max(axis=1, keepdims=True)).astype(np.int8)
+        return cls(features.mean(axis=0), coarse, 1 - spreads[0] / spreads)
 
     def damp(self, vectors: np.ndarray) -> np.ndarray:
         """The linear map alone. It is symmetric, so it also takes a class's weights back to the features' own axes."""
-        axes = self.axes.astype(np.float32)
-        return vectors - (vectors @ axes * self.damping) @ axes.T
+        axes = unit(self.axes.astype(np.float32))
+        return vectors - (vectors @ axes.T * self.damping) @ axes
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return unit(self.damp(features - self.mean))

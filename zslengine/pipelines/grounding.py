@@ -1,96 +1,83 @@
-"""Photo to grounding: the bird, its parts, its likeliest species, and the terms that each part supports."""
+"""Photo to grounding: the bird, its parts, their field marks and terms, and the likeliest species."""
 
 from collections.abc import Mapping
 from typing import Any, cast
 
 import numpy as np
-from scipy.special import softmax
 
-from zslengine.data.dataset import species_name
-from zslengine.data.parts import is_present, to_pixels
-from zslengine.data.photos import Photo
-from zslengine.methods.centres import NearestCentre
-from zslengine.pipelines.stored_models import part_classifiers, part_describer, part_detector
+from zslengine.core.errors import UserError
+from zslengine.data.parts import to_pixels
+from zslengine.data.photos import Box, Photo
+from zslengine.pipelines.readers import AibeNamer, TermRanker, TransportNamer, VectorReader
+from zslengine.pipelines.sighting import Sighting, no_bird
+from zslengine.pipelines.stored_models import part_detector
 from zslengine.runs.run import Run
-from zslengine.runs.tables import read_split, read_terms
-from zslengine.vision.backbone import Backbone
+from zslengine.runs.texts import read_texts
+from zslengine.vision.backbone import Backbone, Features
+from zslengine.vision.bird_finder import Bird, BirdFinder
 from zslengine.vision.device import pick_device
-from zslengine.vision.heads import restore_head
-from zslengine.vision.locator import BIRD_FROM, Locator
-from zslengine.vision.part_features import pool_parts
-
-SPECIES_LISTED = 5
-TERMS_LISTED = 5
+from zslengine.vision.field_marks import MarkReader
 
 
 class Grounder:
     def __init__(self, runs: Mapping[str, Run], device_name: str = "auto") -> None:
         device = pick_device(device_name)
-        self._locator = restore_head(Locator, runs["locator"].read_arrays("weights"), device)
-        self._detector = part_detector(runs["detector"], device)
-
-        aibe = runs["aibe"].read_arrays("weights")
-        self._recogniser, self._temperature = NearestCentre(aibe["with_usa.centres"]), float(aibe["temperature"])
-        self._split = read_split(runs["aibe"])
-
-        self._text = read_terms(runs["pzsc"])
-        self._describe, self._text_model = part_describer(runs["pzsc"]), part_classifiers(runs["pzsc"])
-
         names = {kind: cast(str, run.manifest.backbone) for kind, run in runs.items()}
         backbones = {name: Backbone(name, device).loaded() for name in set(names.values())}
         self._backbone_of = {kind: backbones[name] for kind, name in names.items()}
 
+        self._finder = BirdFinder(runs["locator"].read_arrays("weights"), self._backbone_of["locator"])
+        self._detector = part_detector(runs["detector"], device)
+        self._marks = MarkReader.restore(runs["marks"].read_arrays("weights"), device)
+        self._namer = TransportNamer(runs["transport"])
+        self._aibe = AibeNamer(runs["aibe"]) if "aibe" in runs else None
+        self._terms = TermRanker(runs["pzsc"])
+        self._for_text, texts = VectorReader(runs["phrases"]), read_texts(runs["phrases"])
+        self._phrases = dict(zip(texts.classes, texts.phrases, strict=True))
+
     def ground(self, photo: Photo) -> dict[str, Any]:
-        """The object that `zsl ground --json` prints, less the file's name."""
-        frame = self._backbone_of["locator"]([photo.image])
-        located = self._locator.locate(*frame)
-        bird_score = self._locator.bird_score(located)[0]
-        grounding: dict[str, Any] = {
-            "size": list(photo.size),
-            "bird": None,
-            "keypoints": {},
-            "parts": {},
-            "species": [],
-        }
-        if bird_score < BIRD_FROM:
-            return grounding
+        sighting = self.sight(photo)
+        return sighting.report() if sighting else no_bird(photo.size)
 
-        bird = located.boxes * np.tile(photo.size, 2)
-        crop = [photo.cut(bird[0])]
-        passes = {
-            backbone: backbone(crop) for backbone in {self._backbone_of[kind] for kind in ("detector", "aibe", "pzsc")}
-        }
-        features = {kind: passes.get(backbone, frame) for kind, backbone in self._backbone_of.items()}
-        keypoints, _, parts = self._detector.detect(features["detector"].patches, bird)
-        probabilities = softmax(self._recogniser.score(features["aibe"].whole.float().numpy())[0] / self._temperature)
-        likeliest = np.argsort(-probabilities)[:SPECIES_LISTED]
-        part_features = self._describe(pool_parts(features["pzsc"].patches, parts, self._describe.grid))
-        article = self._article_for(self._split.classes[likeliest[0]], part_features)
-        term_scores = self._text_model.term_scores(part_features[0]) * self._text.weights[article]
+    def sight(self, photo: Photo, within: Box | None = None, chosen: int = 0) -> Sighting | None:
+        """None if there is no bird. `chosen` counts the birds in the photo, or `within` a box, from the clearest."""
+        birds = self._finder.find(photo) if within is None else self._find_within(photo, within)
+        if not birds:
+            return None
+        if chosen >= len(birds):
+            raise UserError(f"There is no bird {chosen + 1}, as {len(birds)} were found. Give a lower number or a box.")
+        bird = birds[chosen]
+        box, crop = np.array([bird.box]), photo.cut(bird.box)
+        passes: dict[Backbone, Features] = {self._backbone_of["locator"]: bird.features} if bird.features else {}
+        passes |= {backbone: backbone([crop]) for backbone in set(self._backbone_of.values()) - passes.keys()}
+        features = {kind: passes[backbone] for kind, backbone in self._backbone_of.items()}
 
-        grounding["bird"] = {"box": _rounded(bird[0], 1), "score": round(float(bird_score), 4)}
-        for name, point in zip(self._detector.anatomy.keypoints, to_pixels(keypoints, bird)[0], strict=True):
-            grounding["keypoints"][name] = _rounded(point[:2], 1) + _rounded(point[2:], 4)
-        for name, box, scores in zip(self._detector.anatomy.parts, to_pixels(parts, bird)[0], term_scores, strict=True):
-            found = {"box": _rounded(box[:4], 1), "score": round(float(box[4]), 4), "terms": self._top_terms(scores)}
-            grounding["parts"][name] = found if is_present(box) else None
-        grounding["species"] = [self._species(label, probabilities[label]) for label in likeliest]
-        return grounding | {"article": self._text.classes[article]}
+        found = self._detector.detect(features["detector"].patches, box)
+        chances, regions = self._marks.read([crop], *features["marks"], found)
+        by_transport = self._namer(features["transport"], found.parts)
+        naming = self._aibe(features["aibe"]) if self._aibe else by_transport
+        article, terms = self._terms(features["pzsc"], found.parts, naming.classes[naming.likeliest[0]])
+        return Sighting(
+            size=photo.size,
+            birds=np.array([[*each.box, each.score] for each in birds]),
+            chosen=chosen,
+            keypoints=to_pixels(found.keypoints, box)[0],
+            parts=to_pixels(found.parts, box)[0],
+            marks=chances[0],
+            regions=np.tile(box[0, :2], 2) + regions[0] * np.tile(box[0, 2:] - box[0, :2], 2),
+            naming=naming,
+            unfamiliar=self._namer.is_unfamiliar(by_transport),
+            article=article,
+            terms=terms,
+            phrases=self._phrases,
+            wholes={backbone.name: passed.whole[0].float().numpy() for backbone, passed in passes.items()},
+            for_text=np.r_[self._for_text(features["phrases"], found.parts), chances[0]],
+        )
 
-    def _article_for(self, likeliest: str, part_features: np.ndarray) -> int:
-        """The likeliest species' article or, if the text model lacks it, that of its own best guess."""
-        if likeliest in self._text.classes:
-            return self._text.classes.index(likeliest)
-        return int(self._text_model.score(part_features).argmax())
-
-    def _top_terms(self, scores: np.ndarray) -> list[dict[str, Any]]:
-        best = [column for column in np.argsort(-scores)[:TERMS_LISTED] if scores[column] > 0]
-        return [{"term": self._text.terms[column], "score": float(f"{scores[column]:.4g}")} for column in best]
-
-    def _species(self, label: int, probability: float) -> dict[str, Any]:
-        name, seen = self._split.classes[label], not self._split.unseen[label]
-        return {"class": name, "name": species_name(name), "score": float(f"{probability:.4g}"), "seen": seen}
-
-
-def _rounded(values: np.ndarray, digits: int) -> list[float]:
-    return [round(float(value), digits) for value in values]
+    def _find_within(self, photo: Photo, within: Box) -> list[Bird]:
+        x0, y0, x1, y1 = np.clip(np.round(within), 0, np.tile(photo.size, 2)).astype(int).tolist()
+        if x1 <= x0 or y1 <= y0:
+            width, height = photo.size
+            raise UserError(f"The box holds none of this photo of {width} x {height} pixels. Give x0, y0, x1, y1.")
+        birds = self._finder.find(Photo(photo.cut((x0, y0, x1, y1)), (x1 - x0, y1 - y0)))
+        return [bird._replace(box=tuple(np.add(bird.box, (x0, y0, x0, y0)).tolist())) for bird in birds]

@@ -9,7 +9,9 @@ from zslengine.core.errors import UserError
 from zslengine.core.workspace import bundled, workspace
 from zslengine.runs.run import Run
 
-BUILT_IN = {method: f"cub-{method}" for method in ("aibe", "pzsc", "detector", "locator")}
+BUILT_IN = {
+    method: f"cub-{method}" for method in ("aibe", "pzsc", "detector", "locator", "marks", "transport", "phrases")
+}
 
 
 def built_in(method: str) -> Run:
@@ -35,11 +37,19 @@ def find_run(name_or_path: str) -> Run:
 
 
 def detector_of(run: Run) -> Run:
-    """The detector that a run was built on, under whatever name: beside the run, built in or in the workspace."""
-    for detector in _readable([*_runs_in(run.folder.parent), *all_runs()], "detector"):
-        if detector.manifest.content_hash == run.manifest.built_on:
-            return detector
-    raise UserError(f"The run {run.name} needs the detector run it was trained on. Copy that into {run.folder.parent}")
+    return _needed_by(run, "detector", run.manifest.built_on)
+
+
+def marks_of(run: Run) -> Run | None:
+    return _needed_by(run, "marks", run.manifest.marks_from) if run.manifest.marks_from else None
+
+
+def _needed_by(run: Run, method: str, content_hash: str | None) -> Run:
+    """Under whatever name: beside the run, built in or in the workspace."""
+    for needed in _readable([*_runs_in(run.folder.parent), *all_runs()], method):
+        if needed.manifest.content_hash == content_hash:
+            return needed
+    raise UserError(f"The run {run.name} needs the {method} run it was trained on. Copy that into {run.folder.parent}")
 
 
 def can_ground(run: Run) -> bool:
@@ -54,13 +64,13 @@ def can_ground(run: Run) -> bool:
 
 
 def grounding_runs(*replacements: Run) -> dict[str, Run]:
-    """The built-in run of each kind, unless one of that kind is given."""
-    runs = {method: built_in(method) for method in BUILT_IN}
+    """The built-in run of each kind, unless one of that kind is given. AIBE takes part only if given."""
+    runs = {method: built_in(method) for method in BUILT_IN if method != "aibe"}
     for run in replacements:
         if not can_ground(run):
             raise UserError(
                 f"{run.name} cannot ground a photo. "
-                f"Choose a run of {', '.join(runs)} that was trained on CUB's photos with a frozen backbone."
+                f"Choose a run of {', '.join(BUILT_IN)} that was trained on CUB's photos with a frozen backbone."
             )
         runs[run.manifest.method] = run
     return runs

@@ -1,5 +1,7 @@
 """Store what a run keeps of the articles."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from zslengine.data.class_texts import ClassTexts
@@ -11,7 +13,7 @@ from zslengine.runs.tables import read_terms, write_terms
 
 def write_texts(run: Run, texts: ClassTexts) -> None:
     """A phrase's marks are places in one shared list, which keeps the file small."""
-    write_terms(run, texts.counts)
+    write_terms(run, replace(texts.counts, weights=texts.counts.weights.astype(np.uint16)))
     marks = sorted({mark for own in texts.phrases for phrase in own for mark in phrase.marks})
     places = {mark: str(place) for place, mark in enumerate(marks)}
 

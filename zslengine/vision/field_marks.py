@@ -23,7 +23,6 @@ BACKBONE_SAY = 0.6
 MOST_ADDED = 2.5
 # Each site tells the others of its colours through this many numbers.
 SUMMARY_WIDTH = 16
-_EXCHANGE = ("summary", "exchange", "heard", "plumage", "own_colours")
 BATCH = 512
 
 
@@ -129,11 +128,7 @@ class MarkReader(nn.Module):
     def restore(cls, arrays: Arrays, device: torch.device) -> "MarkReader":
         width, backbone_width = arrays["site.weight"].shape
         reader = cls(backbone_width, width)
-        # Runs from before the sites exchanged colours lack those layers, which add nothing when zero.
-        absent = {
-            name: torch.zeros_like(value) for name, value in reader.state_dict().items() if name.startswith(_EXCHANGE)
-        }
-        reader.load_state_dict(absent | {name: torch.tensor(value) for name, value in arrays.items()})
+        reader.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
         return reader.to(device).eval()
 
 

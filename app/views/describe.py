@@ -1,0 +1,103 @@
+"""If a bird looked like this, which photos would show it?"""
+
+from typing import Any
+
+import streamlit as st
+from PIL import ImageOps
+
+from widgets.description import describer_of, show_contest, show_verdicts
+from widgets.folders import dataset_in, link_to_downloads
+from widgets.runs import choose_run, show_protocol
+from widgets.text import literal, seen_badge
+from widgets.uploads import upload_field, uploads
+from zslengine.core.errors import UserError
+from zslengine.data.photos import read_photo
+from zslengine.runs.catalogue import can_ground, grounding_runs
+from zslengine.runs.sources import remembered_source
+
+EXAMPLE = "A small bird with a yellow breast and black wings."
+# A longer text would make a link that servers refuse.
+LONGEST_IN_URL = 1500
+PHOTOS_SHOWN = 15
+TILE_SIDE = 300
+
+
+def description_field() -> str:
+    if "typed" not in st.session_state:  # a field loses its text when the viewer changes page
+        st.session_state["typed"] = st.query_params.get("text", st.session_state.get("description", EXAMPLE))
+    text = st.text_area("Description", key="typed", height=110, help="Click outside it, or press Ctrl+Enter, to apply.")
+    st.session_state["description"] = text
+    if text != EXAMPLE and len(text) <= LONGEST_IN_URL:
+        st.query_params["text"] = text
+    else:
+        st.query_params.pop("text", None)
+    return text
+
+
+def photo_grid(ranked: list[dict[str, Any]]) -> None:
+    folder = remembered_source("data")
+    dataset = dataset_in(folder) if folder else None
+    row_of = {path: row for row, path in enumerate(dataset.paths)} if dataset and dataset.images else {}
+    at_hand = [(place, photo) for place, photo in enumerate(ranked, start=1) if photo["path"] in row_of]
+    if dataset is None or not at_hand:
+        st.info("The photos are not on this machine, so the best of them are listed by name.")
+        link_to_downloads()
+        rows = [{"Photo": photo["path"], "Score": photo["score"]} for photo in ranked[:PHOTOS_SHOWN]]
+        st.dataframe(rows, hide_index=True, alt="The photos that fit the description best")
+        return
+    if len(at_hand) < len(ranked):
+        st.caption(
+            f"The data folder has {len(at_hand):,} of these {len(ranked):,} photos. The numbers are their ranks."
+        )
+    with st.container(horizontal=True, key="ranked-photos"):
+        for place, photo in at_hand[:PHOTOS_SHOWN]:
+            row = row_of[photo["path"]]
+            whole = read_photo(dataset.file(row))
+            bird = whole.image if dataset.boxes is None else whole.cut(dataset.boxes[row])
+            credit = f", by {dataset.photographers[row]}" if dataset.photographers else ""
+            with st.container(width=140, gap="xxsmall"):
+                st.image(ImageOps.pad(bird.convert("RGBA"), (TILE_SIDE, TILE_SIDE)), alt=literal(photo["name"]))
+                st.caption(literal(f"{place}. {photo['name']}{credit}"))
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(gap="xsmall"):
+        st.title("Describe a bird", anchor=False)
+        st.write("Your words become a class at once, with no training. Try changing *yellow* to *red*.")
+    unseen_only = st.toggle(
+        "Unseen species only", key="unseen", bind="query-params", help="Those of which no model had a labelled photo."
+    )
+    run = choose_run("phrases", width=190)
+
+side, main = st.columns([2, 5], gap="medium")
+with side:
+    typed, describer = description_field(), describer_of(run)
+    try:
+        described = describer.describe(typed)
+    except UserError as error:
+        main.info(literal(str(error)), icon=":material/edit_note:")
+        st.stop()
+    read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
+    st.caption(f"**Read with a word list:** {literal('; '.join(read))}.")
+
+with main:
+    ranking = describer.rank(described, len(describer.split.paths), unseen_only=unseen_only)
+    best = [f"{literal(species['name'])} {seen_badge(species['seen'])}" for species in ranking["species"][:3]]
+    st.markdown(f"**Species that fit best:** {' '.join(best)}")
+    photo_grid(ranking["photos"])
+    show_protocol(run)
+
+if can_ground(run):
+    with side:
+        upload_field("Let it compete on your own photos")
+        for look in reversed(uploads().values()):
+            sighting = look.sight(grounding_runs(run))
+            picture, places = st.columns([1, 2])
+            picture.image(look.thumbnail(), alt=literal(look.name))
+            with places:
+                if sighting:
+                    show_contest(describer.contest(described, sighting.for_text))
+                    show_verdicts(sighting.judged(described.phrases))
+                else:
+                    st.caption("No bird found. Crop it on the Photo page.")
+        st.caption("In this contest each species is known by its article alone, as your bird is by your words.")

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT
+from zslengine.data.articles import read_articles
+from zslengine.data.cub import read_cub
+from zslengine.data.marks import COLUMN_OF, Mark, agreeing, mark_support
+from zslengine.pipelines.describing import MAX_CHARACTERS, Describer
+from zslengine.pipelines.launch import train_here
+from zslengine.runs.catalogue import built_in, marks_of
+from zslengine.runs.request import Request
+from zslengine.runs.tables import read_split
+from zslengine.runs.texts import read_texts
+from zslengine.text.phrases import visual_phrases
+
+
+@pytest.fixture(scope="module")
+def describer():
+    return Describer(built_in("phrases"))
+
+
+def test_unseen_attributes_never_reach_the_text_model(cub, articles, tiny_backbone, tmp_path, monkeypatch):
+    table = cub / "attributes/class_attribute_labels_continuous.txt"
+
+    def learned(workspace):
+        monkeypatch.setenv("ZSL_HOME", str(tmp_path / workspace))  # a fresh one, so that the marks are trained anew
+        run = train_here(Request(method="phrases", data=cub, articles=articles, backbone=tiny_backbone), None, SILENT)
+        return run, [(each.folder / "weights.safetensors").read_bytes() for each in (run, marks_of(run))]
+
+    def reverse(rows):
+        attributes = np.loadtxt(table)
+        attributes[rows] = attributes[rows, ::-1]
+        np.savetxt(table, attributes, fmt="%.2f")
+
+    run, first = learned("first")
+    classes, unseen = read_split(run).classes, read_split(run).unseen
+    assert read_texts(run).phrases == [visual_phrases(article) for article in read_articles(articles, classes)]
+    reverse(unseen)
+    assert learned("second")[1] == first
+    reverse(~unseen)
+    assert learned("third")[1] != first
+
+
+def test_it_trains_again_from_what_is_built_in():
+    again = train_here(Request(method="phrases"), None, SILENT)
+    assert again.metrics["zsl"] == pytest.approx(built_in("phrases").metrics["zsl"], abs=0.2)
+    assert marks_of(again) == built_in("marks")
+
+
+def test_another_split_takes_neither_the_parts_nor_the_marks_of_this_one():
+    run = train_here(Request(method="phrases", split="sce"), None, SILENT)
+    assert (run.manifest.settings["features"], marks_of(run)) == ("whole", None)
+    assert "mark_weight had no effect" in run.manifest.notes[-1]
+
+
+def test_shuffled_articles_recognise_by_chance(real_data):
+    request = Request(method="phrases", settings={"control": ["shuffled"]})
+    with pytest.raises(UserError, match="--articles"):
+        train_here(request, None, SILENT)
+    with_articles = request.model_copy(update={"articles": real_data / "wikipedia/tokenised"})
+    assert train_here(with_articles, None, SILENT).metrics["zsl"] < 8
+
+
+@pytest.mark.parametrize("colour", ["yellow", "red", "blue"])
+def test_a_phrase_finds_birds_that_have_it(describer, real_data, colour):
+    cub = read_cub(real_data / "cub-crops")
+    has_it = agreeing(mark_support(cub.attributes))[:, COLUMN_OF[Mark("breast", "colour", colour)]]
+    best = describer.rank(describer.describe(f"{colour} breast"), 20)["photos"]
+    assert np.mean([has_it[cub.classes.index(photo["class"])] for photo in best]) >= max(0.5, 4 * has_it.mean())
+
+
+def test_the_ranking_keeps_to_unseen_species_on_request(describer):
+    ranked = describer.rank(describer.describe("black crown"), 60, unseen_only=True)
+    assert (len(ranked["photos"]), len(ranked["species"])) == (60, 50)
+    assert not any(entry["seen"] for entry in ranked["photos"] + ranked["species"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "nothing visual"), ("It migrates to Brazil.", "nothing visual"), ("red bill " * MAX_CHARACTERS, "limit")],
+    ids=["empty", "not visual", "too long"],
+)
+def test_a_useless_description_is_refused(describer, text, cause):
+    with pytest.raises(UserError, match=cause):
+        describer.describe(text)

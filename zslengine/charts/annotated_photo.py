@@ -1,0 +1,48 @@
+"""A photo's grounding as one picture: its part boxes, and beside them the species and the field marks."""
+
+import io
+import textwrap
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from zslengine.charts.style import INK, PART_COLOURS
+from zslengine.data.photos import Photo
+from zslengine.pipelines.sighting import UNFAMILIAR, shown_marks
+
+PHOTO_SIDE = 1200
+LEGEND_WIDTH = 760
+MARGIN = 36
+LINE = 38
+LINE_CHARACTERS = 46
+
+
+def annotated_png(photo: Photo, grounding: dict[str, Any]) -> bytes:
+    view = photo.around(grounding["bird"]["box"])
+    bird = ImageOps.contain(photo.cut(view), (PHOTO_SIDE, PHOTO_SIDE), Image.Resampling.LANCZOS)
+    parts = {name: part for name, part in grounding["parts"].items() if part}
+    best = grounding["species"][0]
+    title = UNFAMILIAR if grounding["unfamiliar"] else f"{best['name']} ({min(best['score'], 0.99):.0%})"
+    entries = [(None, title)] + [
+        (PART_COLOURS[name], f"{name}: {', '.join(mark['phrase'] for mark in shown_marks(part)) or 'no clear mark'}")
+        for name, part in parts.items()
+    ]
+    wrapped = [textwrap.wrap(text, LINE_CHARACTERS) for _, text in entries]
+    tops = MARGIN + LINE * np.cumsum([0, *(len(lines) + 0.5 for lines in wrapped)])
+
+    canvas = Image.new("RGB", (bird.width + LEGEND_WIDTH, max(bird.height, round(tops[-1]) + MARGIN)), "white")
+    canvas.paste(bird)
+    draw, font, scale = ImageDraw.Draw(canvas), ImageFont.load_default(28), bird.width / (view[2] - view[0])
+    for name, part in parts.items():
+        box = (np.subtract(part["box"], np.tile(view[:2], 2)) * scale).tolist()
+        draw.rectangle(box, outline=PART_COLOURS[name], width=6)
+    left = bird.width + MARGIN
+    for (colour, _), lines, top in zip(entries, wrapped, tops, strict=False):
+        if colour:
+            draw.rectangle((left, top + 4, left + 24, top + 28), fill=colour)
+        for number, line in enumerate(lines):
+            draw.text((left + (40 if colour else 0), top + number * LINE), line, fill=INK, font=font)
+    png = io.BytesIO()
+    canvas.save(png, "PNG")
+    return png.getvalue()

@@ -1,0 +1,29 @@
+"""What the Photo page's two components draw: the parts with their marks and phrases, and the birds to pick from."""
+
+from typing import Any
+
+import numpy as np
+
+from zslengine.charts.grounding import data_uri
+from zslengine.charts.style import PART_COLOURS
+from zslengine.data.photos import Box, Photo
+from zslengine.pipelines.sighting import Sighting, shown_marks
+
+
+def field_guide(photo: Photo, sighting: Sighting, descriptions: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+    """`descriptions` are judged phrases, by title."""
+    parts = [
+        {"name": name, "colour": PART_COLOURS[name], "box": part and part["box"], "marks": part and shown_marks(part)}
+        for name, part in sighting.report()["parts"].items()
+    ]
+    texts = [{"title": title, "phrases": phrases} for title, phrases in descriptions.items()]
+    return _picture(photo, photo.around(sighting.box)) | {"parts": parts, "descriptions": texts}
+
+
+def bird_picker(photo: Photo, sighting: Sighting | None, within: Box | None) -> dict[str, Any]:
+    birds, chosen = (sighting.birds[:, :4].tolist(), sighting.chosen) if sighting else ([], None)
+    return _picture(photo, photo.frame) | {"birds": birds, "chosen": chosen, "within": within}
+
+
+def _picture(photo: Photo, view: Box) -> dict[str, Any]:
+    return {"picture": data_uri(photo.cut(view)), "view": np.asarray(view).tolist()}

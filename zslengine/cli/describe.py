@@ -1,0 +1,35 @@
+"""`zsl describe`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from zslengine.cli.options import AsJson
+from zslengine.core.errors import UserError
+from zslengine.runs.catalogue import BUILT_IN, find_run
+
+
+def describe(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Such as: yellow breast, black crown, thin bill.")],
+    run: Annotated[str, typer.Option("--run", metavar="RUN", help="A run of phrases.")] = BUILT_IN["phrases"],
+    count: Annotated[int, typer.Option(metavar="N", min=1, help="How many photos and species to list.")] = 10,
+    unseen: Annotated[bool, typer.Option("--unseen", help="Rank the unseen species only.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a class from a description, and rank the data set's photos by it."""
+    found = find_run(run)
+    if found.manifest.method != "phrases":
+        raise UserError(f"{found.name} is a run of {found.manifest.method}. Choose one of phrases.")
+    from zslengine.pipelines.describing import Describer
+
+    describer = Describer(found)
+    described = describer.describe(text)
+    ranked = describer.rank(described, count, unseen_only=unseen)
+    if as_json:
+        phrases = [{"phrase": phrase.text, "parts": phrase.parts} for phrase in described.phrases]
+        print(json.dumps({"phrases": phrases, **ranked}))
+        return
+    print("Read as:", "; ".join(phrase.text for phrase in described.phrases))
+    for heading, key in (("species", "name"), ("photos", "path")):
+        print(heading.capitalize(), *(f"  {entry['score']:6.3f}  {entry[key]}" for entry in ranked[heading]), sep="\n")

@@ -1,0 +1,111 @@
+"""A typed description as a class: it ranks the stored photos, and competes with the articles. No training, no torch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from zslengine.core.errors import UserError
+from zslengine.data.dataset import species_name
+from zslengine.data.marks import MARKS
+from zslengine.data.phrases import Phrase
+from zslengine.methods.centre_prior import CentreRidge
+from zslengine.methods.mark_match import MarkMatch
+from zslengine.methods.whitened_centres import WhitenedCentres, photo_vectors
+from zslengine.methods.whitening import unit
+from zslengine.runs.catalogue import detector_of, marks_of
+from zslengine.runs.run import Run
+from zslengine.runs.tables import read_features, read_split
+from zslengine.runs.texts import read_texts
+from zslengine.text.description_space import DescriptionSpace, likeness
+from zslengine.text.phrases import visual_phrases
+
+MAX_CHARACTERS = 50_000
+RIVALS_LISTED = 4
+# A typed description has few telling terms, so its marks count for more than an article's do in training.
+MARK_EMPHASIS = 4
+
+
+@dataclass(frozen=True)
+class Described:
+    phrases: list[Phrase]
+    weights: np.ndarray  # its score is their product with an embedded photo
+
+
+def _phrases_in(text: str) -> list[Phrase]:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"The description is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+    if not (phrases := visual_phrases(text)):
+        raise UserError(
+            "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
+            "as in: yellow breast, streaked wings, hooked bill."
+        )
+    return phrases
+
+
+class Describer:
+    def __init__(self, run: Run) -> None:
+        weights, self._settings = run.read_arrays("weights"), run.manifest.settings
+        self.split, self._run, self._space = read_split(run), run, DescriptionSpace(read_texts(run))
+        self._appearance, self._marks = WhitenedCentres.restore(weights), MarkMatch.restore(weights, "marks.")
+        seen = ~self.split.unseen
+        self._seen = self._space.classes[seen]
+        self._ridge = CentreRidge(self._likeness(self._seen), self._appearance.centres[seen], self._settings["ridge"])
+        # For a fair contest, every species is placed by its article alone, as if it had no photos.
+        centres = self._ridge.predict(self._likeness(self._space.classes))
+        centres[seen] = self._ridge.left_out()
+        self._articles = self._weights(centres, self._space.classes)
+
+    def describe(self, text: str) -> Described:
+        phrases = _phrases_in(text)
+        vector = self._space.vector(text)[None]
+        return Described(phrases, self._weights(self._ridge.predict(self._likeness(vector)), vector)[0])
+
+    def rank(self, described: Described, count: int, *, unseen_only: bool = False) -> dict[str, Any]:
+        """The split's photos that fit best, and the species whose photos fit best on average."""
+        split, scores = self.split, self._photos @ described.weights
+        means = np.bincount(split.labels, scores) / np.bincount(split.labels)
+        allowed = split.unseen | (not unseen_only)
+        rows, labels = np.argsort(-scores), np.argsort(-means)
+        return {
+            "photos": [
+                {"path": split.paths[row], **self._entry(split.labels[row], scores[row])}
+                for row in rows[allowed[split.labels[rows]]][:count]
+            ],
+            "species": [self._entry(label, means[label]) for label in labels[allowed[labels]][:count]],
+        }
+
+    def contest(self, described: Described, features: np.ndarray) -> dict[str, Any]:
+        """The description's place among the articles, for one photo."""
+        photo = self._embed(features[None])[0]
+        own, scores = float(described.weights @ photo), self._articles @ photo
+        return {
+            "score": round(own, 4),
+            "rank": int((scores > own).sum()) + 1,
+            "of": len(scores) + 1,
+            "rivals": [self._entry(label, scores[label]) for label in np.argsort(-scores)[:RIVALS_LISTED]],
+        }
+
+    def _entry(self, label: int, score: float) -> dict[str, Any]:
+        name, seen = self.split.classes[label], not self.split.unseen[label]
+        return {"class": name, "name": species_name(name), "score": round(float(score), 4), "seen": seen}
+
+    @cached_property
+    def _photos(self) -> np.ndarray:
+        detector, marks = detector_of(self._run), marks_of(self._run)
+        parts = read_features(detector, "parts") if self._settings["features"] == "both" else None
+        vectors = photo_vectors(read_features(detector, "whole"), parts)
+        chances = read_features(marks, "marks") if marks else np.zeros((len(vectors), len(MARKS)), np.float32)
+        return self._embed(np.hstack([vectors, chances]))
+
+    def _embed(self, features: np.ndarray) -> np.ndarray:
+        vectors, chances = np.split(features, [-len(MARKS)], axis=1)
+        return np.hstack([self._appearance.embed(vectors), self._marks.embed(chances)])
+
+    def _likeness(self, vectors: np.ndarray) -> np.ndarray:
+        return likeness(vectors, self._seen, self._settings["phrase_weight"])
+
+    def _weights(self, centres: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        claims = vectors[:, -len(MARKS) :]
+        return np.hstack([unit(centres), MARK_EMPHASIS * self._settings["mark_weight"] * claims])
