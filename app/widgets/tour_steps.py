@@ -36,9 +36,9 @@ def _most_helped() -> tuple[str, float]:
 def _gap() -> str:
     species, accuracy = _most_helped()
     return (
-        f"The {literal(species)} is *unseen*: the model has its description, and no labelled photo. A description "
-        "places a diamond, or *semantic centre*, which should lie among the species' photos. On the left it does not, "
-        f"and {percent(accuracy)} of them are named rightly. No species gains more from what follows."
+        f"The {literal(species)} is *unseen*: the model has its description, and no labelled photo. That "
+        "places a diamond, or *semantic centre*, which should lie among its photos. On the left it misses, "
+        f"and {percent(accuracy)} are named rightly. It gains most from the next step."
     )
 
 

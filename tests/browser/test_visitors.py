@@ -34,6 +34,10 @@ def test_a_visitor_cannot_train_download_or_name_a_folder(page, start_app, home,
         expect(page.get_by_test_id("stMain").locator("input, textarea, .stButton, [role=tab]")).to_have_count(0)
     screenshot("visitor-train")
 
+    page.goto(address)
+    expect(page.get_by_role("button", name="Export")).to_be_visible()
+    expect(page.get_by_role("button", name="New layout")).to_have_count(0)
+
     page.goto(f"{address}/parts?folder-data=/elsewhere")
     expect(page.get_by_text("Its owner can add them")).to_be_visible()
     expect(page.get_by_role("textbox", name="Data folder")).to_have_count(0)

@@ -97,7 +97,8 @@ def test_a_part_is_credited_with_what_it_puts_into_the_whole_birds_feature():
 def test_a_photo_unlike_every_class_gets_no_confident_name(world):
     task, model = world[0], fit(world[0])
     confidence = fit_confidence(model.embed(task.features), task.labels, model.centres)
-    assert (model.score(task.features).max(axis=1) < confidence.familiar_from).mean() <= DOUBTED_SHARE
+    assert np.mean([confidence.is_unfamiliar(scores) for scores in model.score(task.features)]) <= DOUBTED_SHARE
     stranger = unit(np.random.default_rng(2).normal(size=24)) @ unit(model.centres).T
+    assert confidence.is_unfamiliar(stranger)
     assert confidence.chances(stranger).sum() < 0.01
     assert np.median([confidence.chances(scores)[0] for scores in model.score(task.features[:15])]) > 0.9

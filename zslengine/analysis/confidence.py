@@ -10,7 +10,7 @@ from zslengine.core.files import Arrays
 from zslengine.methods.whitening import unit
 
 # The share of known species' photos that may be called unfamiliar.
-DOUBTED_SHARE = 0.02
+DOUBTED_SHARE = 0.05
 
 
 def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
@@ -24,15 +24,24 @@ def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Confidence:
+    """A centre's length is the mean cosine of its own photos, so it is the yardstick for a new one's."""
+
+    centres: np.ndarray
     temperature: float
-    familiar_from: float  # a photo that scores less for every class is unlike them all
+    familiar_from: float  # the share of that cosine below which a photo is unlike its nearest class
+
+    def is_unfamiliar(self, scores: np.ndarray) -> bool:
+        return bool(scores.max() < self._least_familiar(scores))
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         """One more class stands for none of these, so the chances add up to less than 1."""
-        return softmax(np.r_[scores, self.familiar_from] / self.temperature)[:-1]
+        return softmax(np.r_[scores, self._least_familiar(scores)] / self.temperature)[:-1]
 
     def arrays(self) -> Arrays:
         return {"temperature": np.array(self.temperature), "familiar_from": np.array(self.familiar_from)}
+
+    def _least_familiar(self, scores: np.ndarray) -> float:
+        return self.familiar_from * float(np.linalg.norm(self.centres[scores.argmax()]))
 
 
 def fit_confidence(photos: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> Confidence:
@@ -40,4 +49,5 @@ def fit_confidence(photos: np.ndarray, labels: np.ndarray, centres: np.ndarray) 
     scores = photos @ unit(centres).T
     others = np.bincount(labels)[labels, None] * centres[labels] - photos
     scores[np.arange(len(labels)), labels] = (photos * unit(others)).sum(axis=1)
-    return Confidence(fit_temperature(scores, labels), float(np.quantile(scores.max(axis=1), DOUBTED_SHARE)))
+    familiarity = scores.max(axis=1) / np.linalg.norm(centres, axis=1).clip(min=1e-9)[scores.argmax(axis=1)]
+    return Confidence(centres, fit_temperature(scores, labels), float(np.quantile(familiarity, DOUBTED_SHARE)))

@@ -10,6 +10,7 @@ from zslengine.analysis.mistakes import CLASS, SEEN, Confusion
 from zslengine.charts.style import RUN_COLOURS, SHADES, plain
 
 MOST_LABELS = 75
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
 _KEY_ABOVE = {"orientation": "h", "lenmode": "pixels", "len": 220, "thickness": 10, "x": 0, "xanchor": "left", "y": 1}
 
 
@@ -22,10 +23,10 @@ def class_accuracy_dots(table: pd.DataFrame) -> go.Figure:
             y=table[run],
             name=plain(run),
             mode="markers",
-            marker={"color": colour, "size": 8 if len(names) <= MOST_LABELS else 5, "opacity": 0.85},
+            marker={"color": colour, "symbol": symbol, "size": 8 if len(names) <= MOST_LABELS else 5, "opacity": 0.85},
             hovertemplate="%{y:.1f}%",
         )
-        for run, colour in zip(table.columns.drop([CLASS, SEEN]), cycle(RUN_COLOURS))
+        for run, colour, symbol in zip(table.columns.drop([CLASS, SEEN]), cycle(RUN_COLOURS), cycle(_SYMBOLS))
     ]
     return go.Figure(dots).update_layout(
         height=400,

@@ -36,7 +36,9 @@ class TransportNamer:
     def __init__(self, run: Run) -> None:
         weights = run.read_arrays("weights")
         self._vector, self._model, self._split = VectorReader(run), WhitenedCentres.restore(weights), read_split(run)
-        self._confidence = Confidence(float(weights["temperature"]), float(weights["familiar_from"]))
+        self._confidence = Confidence(
+            self._model.centres, float(weights["temperature"]), float(weights["familiar_from"])
+        )
         self._shares = None
         if run.manifest.settings["features"] == "both":
             training = self._split.rows(Role.TRAIN)
@@ -51,7 +53,7 @@ class TransportNamer:
         return Naming(self._split.classes, self._split.unseen, sources, contributions, chances)
 
     def is_unfamiliar(self, naming: Naming) -> bool:
-        return bool(naming.contributions.sum(axis=1).max() < self._confidence.familiar_from)
+        return self._confidence.is_unfamiliar(naming.contributions.sum(axis=1))
 
 
 class AibeNamer:
