@@ -9,6 +9,14 @@ from tests.support.toy_data import write_articles, write_cub, write_tiny_backbon
 REAL_DATA = Path(os.environ.get("ZSL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA GPU")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ZSL_HOME", str(tmp_path / "home"))

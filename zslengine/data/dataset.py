@@ -10,15 +10,18 @@ import numpy as np
 from zslengine.core.errors import UserError, some
 from zslengine.data.term_weights import TermWeights
 
+OWN = "own"
+UNLABELLED = -1
+
 
 @dataclass(frozen=True)
 class Dataset:
-    name: str  # "CUB", "AwA2", "SUN" or "NABirds"
+    name: str  # "CUB", "AwA2", "SUN", "NABirds" or OWN
     folder: Path
     images: Path | None  # the photos' folder; None where features stand in for them
-    classes: list[str]  # only those with photos, such as "017.Cardinal"
+    classes: list[str]  # such as "017.Cardinal"; only a user's own data can have some with no photo
     paths: list[str]  # relative to the images folder; runs and data sets are joined on these
-    labels: np.ndarray  # (photos,) rows of `classes`
+    labels: np.ndarray  # (photos,) rows of `classes`, or UNLABELLED
     boxes: np.ndarray | None  # (photos, 4) x0, y0, x1, y1 in pixels
     keypoints: np.ndarray | None  # (photos, keypoints, 3) x and y in pixels, and 1 if visible
     attributes: np.ndarray | None  # (classes, attributes)
@@ -28,6 +31,8 @@ class Dataset:
     photographers: list[str] | None = None  # NABirds' terms ask for the name beside each photo shown
     split_lists: Path | None = None  # the folder that gives the Proposed Split by image
     only_split: str | None = None  # set where the features' encoder learned from this split's seen classes
+    unseen: np.ndarray | None = None  # (classes,) flags, where the user's own data says which
+    articles: Path | None = None  # the folder of descriptions that comes with the user's own data
 
     def file(self, row: int) -> Path:
         if self.images is None:
