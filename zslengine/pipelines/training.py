@@ -9,6 +9,7 @@ from zslengine.core.settings.marks import MarksSettings
 from zslengine.core.settings.transport import PhrasesSettings
 from zslengine.pipelines.plan import Plan
 from zslengine.pipelines.stage import Stage
+from zslengine.pipelines.train_added import train_added
 from zslengine.pipelines.train_aibe import train_aibe
 from zslengine.pipelines.train_baseline import BASELINES, train_baseline
 from zslengine.pipelines.train_detector import train_detector
@@ -44,7 +45,7 @@ def train(plan: Plan, run: Run, progress: Progress) -> None:
         stage.marks = _marks_for(stage)
         if stage.marks is None:
             stage.notes.append("No field marks were at hand for these features, so mark_weight had no effect.")
-    _TRAININGS[plan.request.method](stage)
+    _TRAININGS.get(plan.request.method, train_added)(stage)
 
 
 def _detector_for(stage: Stage) -> Run:

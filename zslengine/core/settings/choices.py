@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from zslengine.core.errors import UserError
+from zslengine.core.settings.added import added_method, method_files
 from zslengine.core.settings.aibe import AibeSettings
 from zslengine.core.settings.base import Settings
 from zslengine.core.settings.baselines import EszslSettings, VscSettings, ZslnsSettings
@@ -35,6 +36,20 @@ METHODS: dict[str, type[Settings]] = {
 RECOGNISERS = tuple(method for method, kind in METHODS.items() if "articles" in kind.inputs)
 
 
+def method_names() -> list[str]:
+    """Ours, then those that the user added."""
+    return list(METHODS | method_files())
+
+
+def recognises(method: str) -> bool:
+    """Every added method names classes, so its runs can be shown even where its file is missing."""
+    return method in RECOGNISERS or method not in METHODS
+
+
+def title_of(method: str) -> str:
+    return METHODS[method].title if method in METHODS else method
+
+
 def parse_assignments(assignments: Sequence[str]) -> dict[str, list[str]]:
     """`KEY=VALUE`, or `KEY=VALUE,VALUE` to let the validation classes choose."""
     parsed = {}
@@ -47,9 +62,9 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, list[str]]:
 
 
 def settings_of(method: str) -> type[Settings]:
-    if method not in METHODS:
-        raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    return METHODS[method]
+    if method not in method_names():
+        raise UserError(f"There is no method {method!r}. Choose from {', '.join(method_names())}.")
+    return METHODS[method] if method in METHODS else added_method(method).settings
 
 
 def paper_preset(method: str, dataset: str) -> dict[str, list[Any]]:
@@ -61,10 +76,14 @@ def paper_preset(method: str, dataset: str) -> dict[str, list[Any]]:
 def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Settings]:
     """Every combination of the values given, with defaults for the rest."""
     kind = settings_of(method)
+    if method in METHODS and (file := method_files().get(method)):
+        raise UserError(f"{file} has a built-in method's name. Rename the file.")
     grid = {**kind.default_search, **overrides}
     for key, values in grid.items():
         if key not in kind.model_fields:
             raise UserError(f"{method} has no setting {key!r}. Choose from {', '.join(kind.model_fields)}.")
+        if not values:
+            raise UserError(f"{key} has no value. Give it one, or leave it out.")
         if len(values) > 1 and key not in kind.searchable:
             raise UserError(f"{key} takes one value, not {len(values)}.")
     if (count := math.prod(map(len, grid.values()))) > MAX_CANDIDATES:
@@ -73,6 +92,6 @@ def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Sett
         return [kind(**dict(zip(grid, values, strict=True))) for values in itertools.product(*grid.values())]
     except ValidationError as error:
         fault = error.errors()[0]
-        key = str(fault["loc"][0])
-        hint = " Commas separate values; decimals take a point." if len(grid[key]) > 1 else ""
+        key = str(fault["loc"][0]) if fault["loc"] else "The settings"  # an added method may check several at once
+        hint = " Commas separate values; decimals take a point." if len(grid.get(key, ())) > 1 else ""
         raise UserError(f"{key} cannot be {fault['input']!r}. {fault['msg']}.{hint}") from error
