@@ -5,9 +5,83 @@ from typing import Annotated, Literal
 
 import typer
 
+from zslengine.core.settings.base import DEFAULT_BACKBONE
+from zslengine.core.settings.choices import METHODS, parse_assignments
+from zslengine.runs.catalogue import find_run
+from zslengine.runs.placement import check_device, parse_slurm_options
+from zslengine.runs.request import Request
+
+
+def _folder(help_text: str) -> object:
+    return typer.Option(metavar="DIR", help=help_text, resolve_path=True)
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], typer.Option(help="Where PyTorch computes.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or path.")]
-Data = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="A data set's folder, or its parent.", resolve_path=True)
+Data = Annotated[Path | None, _folder("A data set's folder, or its parent.")]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
+
+Method = Annotated[str, typer.Argument(metavar="METHOD", help=", ".join(METHODS))]
+SplitName = Annotated[str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce [the data's own].")]
+SplitLists = Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")]
+Articles = Annotated[Path | None, _folder("One .txt article a class.")]
+NotBirds = Annotated[Path | None, _folder("Photos with no bird, for a locator.")]
+Features = Annotated[
+    str | None, typer.Option(metavar="RUN", help="Train on this detector or teacher run's features and split.")
+]
+Backbone = Annotated[str | None, typer.Option(metavar="NAME", help=f"A model or folder [{DEFAULT_BACKBONE}].")]
+Preset = Annotated[Literal["default", "paper"], typer.Option(help="Our settings, or the published ones.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting. With KEY=A,B the validation classes choose."),
+]
+Processes = Annotated[
+    int, typer.Option(metavar="N", help="Extract features and train Mean Teacher in N processes, with a GPU each.")
+]
+Slurm = Annotated[bool, typer.Option("--slurm", help="Submit to Slurm, print the name and return.")]
+SlurmOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--slurm-option", metavar="KEY=VALUE", help="An option of sbatch, as in time=2:00:00. Implies --slurm."
+    ),
+]
+Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
+
+
+def make_request(
+    method: str,
+    *,
+    data: Path | None,
+    split: str | None,
+    split_lists: Path | None,
+    articles: Path | None,
+    not_birds: Path | None,
+    features: str | None,
+    backbone: str | None,
+    seed: int,
+    preset: Literal["default", "paper"],
+    settings: list[str] | None,
+    device: str,
+    processes: int,
+    slurm: bool,
+    slurm_options: list[str] | None,
+) -> Request:
+    """What the training options ask for, in terms that hold in any folder."""
+    return Request(
+        method=method,
+        data=data,
+        split=split,
+        split_lists=split_lists,
+        articles=articles,
+        not_birds=not_birds,
+        features=str(find_run(features).folder) if features else None,
+        preset=preset,
+        backbone=str(Path(backbone).resolve()) if backbone and Path(backbone).is_dir() else backbone,
+        seed=seed,
+        settings=parse_assignments(settings or []),
+        device=device,
+        processes=processes,
+        slurm=parse_slurm_options(slurm_options or []) if slurm or slurm_options else None,
+    )

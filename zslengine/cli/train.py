@@ -1,73 +1,59 @@
 """`zsl train`, `zsl resume` and `zsl cancel`."""
 
 import sys
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from zslengine.cli import options
 from zslengine.cli.inspect import print_figures
-from zslengine.cli.options import Data, Device, RunName
+from zslengine.cli.options import Detach, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.core.settings.base import DEFAULT_BACKBONE
-from zslengine.core.settings.choices import METHODS, parse_assignments
 from zslengine.runs import jobs
 from zslengine.runs.catalogue import find_run
-from zslengine.runs.request import Request
-
-Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
-
-
-def _folder(help_text: str) -> object:
-    return typer.Option(metavar="DIR", help=help_text, resolve_path=True)
 
 
 def train(
-    method: Annotated[str, typer.Argument(metavar="METHOD", help=", ".join(METHODS))],
-    data: Data = None,
-    split: Annotated[str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce [the data's own].")] = None,
-    split_lists: Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")] = None,
-    articles: Annotated[Path | None, _folder("One .txt article a class.")] = None,
-    not_birds: Annotated[Path | None, _folder("Photos with no bird, for a locator.")] = None,
-    features: Annotated[
-        str | None, typer.Option(metavar="RUN", help="Train on this detector or teacher run's features and split.")
-    ] = None,
-    backbone: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"A model or folder [{DEFAULT_BACKBONE}].")
-    ] = None,
+    method: options.Method,
+    data: options.Data = None,
+    split: options.SplitName = None,
+    split_lists: options.SplitLists = None,
+    articles: options.Articles = None,
+    not_birds: options.NotBirds = None,
+    features: options.Features = None,
+    backbone: options.Backbone = None,
     name: Annotated[str | None, typer.Option(metavar="RUN", help="The new run's name.")] = None,
     seed: int = 0,
-    preset: Annotated[
-        Literal["default", "paper"], typer.Option(help="Our settings, or the published ones.")
-    ] = "default",
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting. With KEY=A,B the validation classes choose."),
-    ] = None,
-    device: Device = "auto",
+    preset: options.Preset = "default",
+    settings: options.Assignments = None,
+    device: options.Device = "auto",
+    processes: options.Processes = 1,
+    slurm: options.Slurm = False,
+    slurm_options: options.SlurmOptions = None,
     detach: Detach = False,
 ) -> None:
     """Train a run. Without --data, it uses the built-in features and term weights."""
     from zslengine.pipelines.launch import train_detached, train_here
 
-    if backbone and Path(backbone).is_dir():
-        backbone = str(Path(backbone).resolve())
-    request = Request(
-        method=method,
+    request = options.make_request(
+        method,
         data=data,
         split=split,
         split_lists=split_lists,
         articles=articles,
         not_birds=not_birds,
-        features=str(find_run(features).folder) if features else None,
-        preset=preset,
+        features=features,
         backbone=backbone,
-        device=device,
         seed=seed,
-        settings=parse_assignments(settings or []),
+        preset=preset,
+        settings=settings,
+        device=device,
+        processes=processes,
+        slurm=slurm,
+        slurm_options=slurm_options,
     )
-    if detach:
+    if detach or request.slurm is not None:
         print(train_detached(request, name).name)
         return
     with TerminalProgress() as progress:

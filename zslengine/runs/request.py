@@ -18,6 +18,8 @@ class Request(BaseModel):
     features: str | None = None  # a detector or teacher run, by name or path
     preset: Literal["default", "paper"] = "default"
     backbone: str | None = None
-    device: str = "auto"
     seed: int = 0
     settings: dict[str, list[str]] = {}
+    device: str = "auto"  # auto, cpu, mps, cuda or cuda:N
+    processes: int = 1  # for feature extraction and Mean Teacher; on CUDA each takes a GPU
+    slurm: dict[str, str] | None = None  # sbatch's long options, without dashes in front; None for this machine
