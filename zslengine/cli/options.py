@@ -43,9 +43,7 @@ Processes = Annotated[
 Slurm = Annotated[bool, typer.Option("--slurm", help="Submit to Slurm, print the name and return.")]
 SlurmOptions = Annotated[
     list[str] | None,
-    typer.Option(
-        "--slurm-option", metavar="KEY=VALUE", help="An option of sbatch, as in time=2:00:00. Implies --slurm."
-    ),
+    typer.Option("--slurm-option", metavar="KEY=VALUE", help="For sbatch, as in time=2:00:00. Implies --slurm."),
 ]
 Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
 
