@@ -1,31 +1,44 @@
 """Read a folder with one article a class."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from zslengine.core.errors import UserError, some
+from zslengine.data.class_names import ClassNames
 from zslengine.data.dataset import name_key
+from zslengine.data.own_layout import visible_entries
 from zslengine.data.text_files import read_text
 
 
 def read_articles(folder: Path, classes: Sequence[str]) -> list[str]:
-    """Files are matched by name, whatever their number, case and punctuation."""
+    """Files are matched by name. Number, case and punctuation count only where they tell two classes apart."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give one that holds a .txt article for each class.")
-    files = defaultdict(list)
-    for file in sorted(folder.iterdir()):
-        if file.suffix.lower() == ".txt" and not file.name.startswith("."):
-            files[name_key(file.stem)].append(file)
-    if lacking := [name for name in classes if name_key(name) not in files]:
-        raise UserError(f"{folder} has no article for {some(lacking)}. Add a file such as {lacking[0]}.txt.")
-
-    articles = []
+    names, files, unmatched = ClassNames(classes), defaultdict(list), defaultdict(list)
+    for file in article_files(folder):
+        meant = names.meant_by(file.stem)
+        if len(meant) > 1:
+            raise UserError(f"{file} could describe {' or '.join(meant)}. Name it exactly as its class.")
+        (files[meant[0]] if meant else unmatched[name_key(file.stem)]).append(file)
+    sharing = Counter(map(name_key, classes))
     for name in classes:
-        file, *others = files[name_key(name)]
-        if others:
-            raise UserError(f"{file} and {others[0].name} both describe {name}. Keep one.")
-        articles.append(read_text(file))
-        if not articles[-1].strip():
-            raise UserError(f"{file} is empty. Put a description of the class in it.")
-    return articles
+        if not files[name] and sharing[name_key(name)] == 1:
+            files[name] = unmatched[name_key(name)]
+    if lacking := [name for name in classes if not files[name]]:
+        raise UserError(f"{folder} has no article for {some(lacking)}. Add a file such as {lacking[0]}.txt.")
+    for name in classes:
+        if len(files[name]) > 1:
+            raise UserError(f"{files[name][0]} and {files[name][1].name} both describe {name}. Keep one.")
+    return [read_article(files[name][0]) for name in classes]
+
+
+def article_files(folder: Path) -> list[Path]:
+    return [file for file in visible_entries(folder) if file.suffix.lower() == ".txt"]
+
+
+def read_article(file: Path) -> str:
+    text = read_text(file)
+    if not text.strip():
+        raise UserError(f"{file} is empty. Put a description of the class in it.")
+    return text

@@ -1,6 +1,5 @@
 """Recognise a data set's format from its folder."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,9 +7,11 @@ from pathlib import Path
 from zslengine.core.errors import UserError, some
 from zslengine.data import part_features, xlsa17
 from zslengine.data.cub import read_cub
-from zslengine.data.dataset import Dataset
+from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.nabirds import read_nabirds
-from zslengine.data.photo_folders import read_awa2, read_sun
+from zslengine.data.own_data import read_own
+from zslengine.data.own_layout import LAYOUT, roles_in
+from zslengine.data.photo_folders import is_sun, read_awa2, read_sun
 
 
 def read_dataset(folder: Path, split_lists: Path | None = None, split: str | None = None) -> Dataset:
@@ -22,6 +23,8 @@ def read_dataset(folder: Path, split_lists: Path | None = None, split: str | Non
     dataset = _find_reader(folder, split)()
     if split_lists is None:
         return dataset
+    if dataset.name == OWN:
+        raise UserError(f"{dataset.folder} is split by its unseen.txt or by the seed. Leave out the image lists.")
     if dataset.only_split:
         raise UserError(f"The features in {dataset.folder} come with their own split. Leave out the image lists.")
     if dataset.images and xlsa17.is_xlsa17(split_lists):
@@ -29,7 +32,13 @@ def read_dataset(folder: Path, split_lists: Path | None = None, split: str | Non
     return replace(dataset, split_lists=split_lists)
 
 
-def _find_reader(folder: Path, split: str | None) -> Callable[[], Dataset]:
+def own_folder(folder: Path) -> Path | None:
+    """Where the user's own data lies, if that is what `folder` or its one child holds. Nothing is read."""
+    reader = _find_reader(folder, None)
+    return reader.args[0] if reader.func is read_own else None
+
+
+def _find_reader(folder: Path, split: str | None) -> partial[Dataset]:
     if not folder.is_dir():
         raise UserError(f"{folder} is not CUB or another data set: it is not a folder. Give the unpacked folder.")
     if reader := _reader(folder, split) or _reader(folder / "CUB_200_2011", split):
@@ -38,15 +47,17 @@ def _find_reader(folder: Path, split: str | None) -> Callable[[], Dataset]:
     found = {child.name: reader for child in children if (reader := _reader(child, split))}
     if len(found) > 1:
         raise UserError(f"{folder} holds several data sets: {some(found, 5)}. Give one of those folders.")
-    if not found:
-        raise UserError(
-            f"{folder} is not CUB, NABirds, AwA2 or SUN: it has no images.txt, JPEGImages, images/a, res101.mat or "
-            "part features. Give a folder such as CUB_200_2011 or xlsa17/data/CUB, or its parent."
-        )
-    return next(iter(found.values()))
+    if found:
+        return next(iter(found.values()))
+    if roles_in(folder) & {"images", "features", "attributes", "unseen"}:  # half a layout: its reader says what lacks
+        return partial(read_own, folder)
+    raise UserError(
+        f"{folder} is not a data set. Lay your own out as {LAYOUT}, "
+        "or give a folder such as CUB_200_2011 or xlsa17/data/CUB, or its parent."
+    )
 
 
-def _reader(folder: Path, split: str | None) -> Callable[[], Dataset] | None:
+def _reader(folder: Path, split: str | None) -> partial[Dataset] | None:
     """Photos come before features, where a folder has both."""
 
     def has(*patterns: str) -> bool:
@@ -56,8 +67,11 @@ def _reader(folder: Path, split: str | None) -> Callable[[], Dataset] | None:
         return partial(read_nabirds if has("hierarchy.txt", "photographers.txt") else read_cub, folder)
     if has("JPEGImages"):
         return partial(read_awa2, folder)
-    if has("images/[a-z]/*"):
+    roles = roles_in(folder)
+    if is_sun(folder) and not roles & {"attributes", "unseen", "unlabelled"}:
         return partial(read_sun, folder)
+    if roles & {"images", "features"} and roles & {"attributes", "articles", "unseen", "unlabelled"}:
+        return partial(read_own, folder)
     if has(*xlsa17.FILES):
         return partial(xlsa17.read_xlsa17, folder)
     if has(*part_features.FILES):

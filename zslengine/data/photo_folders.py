@@ -12,7 +12,7 @@ from zslengine.data.mat_files import MatFile
 from zslengine.data.text_files import read_lines, read_names
 
 AWA2_ATTRIBUTE_COUNT = 85
-PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
 
 
 def read_awa2(root: Path) -> Dataset:
@@ -40,6 +40,14 @@ def zero_missing(attributes: np.ndarray, classes: list[str]) -> tuple[np.ndarray
     names = [classes[row] for row in np.flatnonzero((attributes < 0).any(axis=1))]
     note = f"{(attributes < 0).sum()} attribute values of {some(names)} are missing and count as 0."
     return attributes.clip(min=0), [note] if names else []
+
+
+def is_sun(root: Path) -> bool:
+    """SUN files its class folders under their initials, where a user's class "a" holds its photos itself."""
+    entries = list(root.glob("images/[a-z]/[!.]*"))
+    has_photos = any(entry.suffix.lower() in PHOTO_SUFFIXES for entry in entries)
+    filed = sum(entry.is_dir() and entry.name.startswith(entry.parent.name) for entry in entries)
+    return filed > (len(entries) / 2 if has_photos else 0)
 
 
 def read_sun(root: Path) -> Dataset:
