@@ -1,5 +1,6 @@
 """`zsl data`."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -25,9 +26,35 @@ Mirror = Annotated[
 
 @commands.callback(invoke_without_command=True)
 def overview(context: typer.Context) -> None:
-    """Download CUB, xlsa17 or Wikipedia's articles. A download that stopped continues when run again."""
+    """Check a data folder, or download CUB, xlsa17 or Wikipedia's articles. A stopped download continues."""
     if context.invoked_subcommand is None:
         print(context.get_help())
+
+
+@commands.command()
+def check(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The data folder.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """List unmatched classes, unreadable photos and duplicates. Fails if training would refuse the folder."""
+    from zslengine.data.check import check_data
+
+    with TerminalProgress() as progress:
+        report = check_data(folder, progress)
+    if as_json:
+        findings = [
+            {"kind": found.kind, "blocks": found.blocks, "message": found.heading, "items": found.items}
+            for found in report.findings
+        ]
+        print(json.dumps({"ok": report.ok, **report.counts, "findings": findings}))
+    else:
+        print(report.summary)
+        for found in report.findings:
+            print(f"{'error' if found.blocks else 'note'}: {found.heading}", *found.items, sep="\n    ")
+        if report.ok:
+            print("Ready to train.")
+    if not report.ok:
+        raise UserError(f"{folder} is not ready to train on. Mend the errors that are listed, and check it again.")
 
 
 @commands.command()
