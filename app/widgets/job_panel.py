@@ -9,12 +9,17 @@ from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol,
 from widgets.text import literal, percent
 from zslengine.analysis.pairs import comparable
 from zslengine.charts.curves import training_curves
-from zslengine.core.settings.choices import RECOGNISERS
+from zslengine.core.settings.choices import recognises
 from zslengine.pipelines.launch import resume_detached
 from zslengine.runs.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
-from zslengine.runs.jobs import ACTIVE, Job, cancel, read_job
+from zslengine.runs.job_log import read_job_log
+from zslengine.runs.jobs import ACTIVE, Job, read_job
+from zslengine.runs.liveness import this_machine
+from zslengine.runs.placement import parse_slurm_options
+from zslengine.runs.queue import cancel
 from zslengine.runs.run import Run
 
+_LOG_BYTES = 3000  # its end; `zsl log` prints it all
 _OWN_PAGES = {"aibe": "embeddings", "pzsc": "terms", "detector": "parts", "phrases": "describe"}
 _OTHER_FIGURES = (
     ("pck", "PCK", PCK_HELP),
@@ -44,16 +49,30 @@ def job_panel(run: Run) -> None:
         show_curves(training_curves(run.read_log()))
     if run.is_done:
         _settings(run)
+    _log(run)
 
 
 def _progress(run: Run, job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        stage = "Waiting for its turn" if job.state == "queued" else job.stage or "Starting"
+        stage = job.stage or ("Waiting for its turn" if job.state == "queued" else "Starting")
         count = f": {job.done:,} of {job.total:,}" if job.total else ""
         st.progress(min(job.done / job.total, 1.0) if job.total else 0, literal(stage + count))
         if st.button("Cancel", icon=":material/stop:"):
             cancel(run)
             st.rerun()
+    _whereabouts(job)
+    if job.error:
+        st.warning(literal(job.error), icon=":material/cloud_off:")
+
+
+def _whereabouts(job: Job) -> None:
+    facts = [f"Slurm job {job.slurm.id}"] if job.slurm else []
+    if job.device:
+        facts.append(f"Device: {job.device}")
+    if job.pid and (job.slurm or job.host != this_machine()):
+        facts.append(f"Machine: {job.host}")
+    if facts:
+        st.caption(literal(" · ".join(facts)))
 
 
 def _stopped(run: Run, job: Job) -> None:
@@ -61,11 +80,24 @@ def _stopped(run: Run, job: Job) -> None:
         if job.state == "failed":
             st.error(f"This job failed. {literal(job.error or '')}", icon=":material/error:")
         else:
-            st.warning(f"This job was {job.state}. Resuming it reuses the features and checkpoints that it saved.")
+            cause = f"{literal(job.error)} " if job.error else ""
+            st.warning(f"This job was {job.state}. {cause}Resuming reuses the features and checkpoints that it saved.")
         resume = st.button("Resume", icon=":material/resume:")
+    _whereabouts(job)
+    changes = ""
+    if job.slurm:
+        changes = st.text_input(
+            "Slurm options to change", placeholder="time=4:00:00 mem=32G", key=f"slurm_changes_{run.name}", width=400
+        )
     if resume:
-        resume_detached(run)
+        resume_detached(run, slurm=parse_slurm_options(changes.split()))
         st.rerun()
+
+
+def _log(run: Run) -> None:
+    if text := read_job_log(run, _LOG_BYTES):
+        with st.expander("Log"):
+            st.code(text, language=None, wrap_lines=True)
 
 
 def _result(run: Run) -> None:
@@ -73,7 +105,7 @@ def _result(run: Run) -> None:
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         if method in ("pzsc", "phrases", "eszsl", "zslns"):
             show_text_accuracy(metrics)
-        elif method in RECOGNISERS:
+        elif recognises(method):
             show_accuracy(metrics, metrics.get("without_usa"))
         for key, label, explanation in _OTHER_FIGURES:
             if key in metrics:
@@ -81,11 +113,11 @@ def _result(run: Run) -> None:
         is_built_in = run.name in BUILT_IN.values()
         if method in _OWN_PAGES:
             _link(_OWN_PAGES[method], {} if is_built_in else {"run": run.name})
-        elif method in RECOGNISERS and comparable(run, finished_runs("aibe")):
+        elif recognises(method) and comparable(run, finished_runs("aibe")):
             _link("embeddings", {"run": run.name})
         if can_ground(run):
             _link("photo", {} if run in grounding_runs().values() else {"using": run.name})
-        if method in RECOGNISERS:
+        if recognises(method):
             _link("results", {} if is_built_in else {"runs": [run.name, BUILT_IN["aibe"], BUILT_IN["pzsc"]]})
     if method == "teacher":
         st.success("Its features are ready. Choose AIBE on the left, and this run under *Features*.")

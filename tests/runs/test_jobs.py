@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.commands import ZSL, wait_until, zsl, zsl_json
 from zslengine.runs.catalogue import find_run
-from zslengine.runs.jobs import active_jobs, cancel, read_job
+from zslengine.runs.jobs import active_jobs, read_job
+from zslengine.runs.queue import cancel
 
 ENDLESS = ["train", "aibe", "--set", "steps=100000"]
 

@@ -23,7 +23,7 @@ Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
 
-Method = Annotated[str, typer.Argument(metavar="METHOD", help=", ".join(METHODS))]
+Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(METHODS)}, or one that you added.")]
 SplitName = Annotated[str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce [the data's own].")]
 SplitLists = Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")]
 Articles = Annotated[Path | None, _folder("One .txt article a class.")]

@@ -1,6 +1,7 @@
-"""`zsl train`, `zsl resume` and `zsl cancel`."""
+"""`zsl train`, `zsl resume`, `zsl cancel` and `zsl log`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,8 +11,12 @@ from zslengine.cli.inspect import print_figures
 from zslengine.cli.options import Detach, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.runs import jobs
+from zslengine.runs import queue
 from zslengine.runs.catalogue import find_run
+from zslengine.runs.job_log import read_job_log
+from zslengine.runs.jobs import read_job
+from zslengine.runs.placement import parse_slurm_options
+from zslengine.runs.run import Run
 
 
 def train(
@@ -61,30 +66,43 @@ def train(
     print_figures(run)
 
 
-def resume(run: RunName, detach: Detach = False) -> None:
-    """Go on with an interrupted, cancelled or failed job."""
+def resume(
+    run: RunName,
+    device: Annotated[str | None, typer.Option(metavar="NAME", help="Another device [the job's own].")] = None,
+    slurm_options: options.SlurmOptions = None,
+    detach: Detach = False,
+) -> None:
+    """Go on with an interrupted, cancelled or failed job. A Slurm job is submitted again."""
     from zslengine.pipelines.launch import resume_detached, resume_here
 
     found = find_run(run)
-    if detach:
-        resume_detached(found)
+    job = read_job(found)
+    if detach or slurm_options or (job and job.request.slurm is not None):
+        resume_detached(found, device, parse_slurm_options(slurm_options or []))
         print(found.name)
         return
     with TerminalProgress() as progress:
-        resume_here(found, progress)
+        resume_here(found, progress, device)
     print_figures(found)
 
 
 def cancel(run: RunName) -> None:
     """Stop a queued or running job."""
-    if not jobs.cancel(find_run(run)):
+    if not queue.cancel(find_run(run)):
         raise UserError(f"{run} is neither queued nor running. `zsl runs` shows its state.")
     print(f"Cancelled {run}.", file=sys.stderr)
 
 
-def work(run: RunName) -> None:
+def log(run: RunName) -> None:
+    """Print a job's log so far."""
+    found = find_run(run)
+    if not (text := read_job_log(found)):
+        raise UserError(f"{found.name} has no log. Only jobs started in this workspace have one.")
+    print(text, end="")
+
+
+def work(folder: Path) -> None:
     """Carry out a queued job. The queue starts this; people do not."""
     from zslengine.pipelines import launch
 
-    with TerminalProgress() as progress:
-        launch.work(find_run(run), progress)
+    launch.work(Run(folder))

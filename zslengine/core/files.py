@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,28 +14,32 @@ import safetensors.numpy
 Arrays = dict[str, np.ndarray]
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
+    """A durable file is on the disk before it gets its name, so a power cut cannot leave it empty. That is slower."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         partial.write_bytes(content)
+        if durable:
+            with partial.open("r+b") as file:
+                os.fsync(file)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: object) -> None:
-    write_bytes(path, json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+def write_json(path: Path, value: object, *, durable: bool = False) -> None:
+    write_bytes(path, json.dumps(value, indent=1, allow_nan=False).encode() + b"\n", durable=durable)
 
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], *, durable: bool = False) -> None:
     # safetensors writes the raw buffer, so a transposed view would come back scrambled.
     in_row_order = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-    write_bytes(path, safetensors.numpy.save(in_row_order))
+    write_bytes(path, safetensors.numpy.save(in_row_order), durable=durable)
 
 
 def read_arrays(path: Path) -> Arrays:

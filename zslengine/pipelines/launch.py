@@ -1,72 +1,138 @@
-"""Start training, here or in the queue. Torch is imported only once the run is listed."""
+"""Start training: here, in the queue or on Slurm. Torch is imported only once the run is listed."""
+
+import os
+import shutil
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 from zslengine.core.errors import UserError
+from zslengine.core.failures import explain
 from zslengine.core.progress import Progress
+from zslengine.pipelines.places import places_for
 from zslengine.pipelines.plan import Plan, make_plan
 from zslengine.runs.catalogue import create_numbered_run, create_run
-from zslengine.runs.jobs import Job, read_job, working_on, write_job
-from zslengine.runs.queue import submit, wait_for_turn
+from zslengine.runs.job_log import note
+from zslengine.runs.job_processes import MARK
+from zslengine.runs.jobs import Job, read_job, stored_job, working_on
+from zslengine.runs.liveness import queue_lock
+from zslengine.runs.placement import check_placement
+from zslengine.runs.queue import clear_attempt, submit
 from zslengine.runs.reporting import JobProgress
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
+from zslengine.runs.turns import Place, take, take_at_once, wait_for_turn
+
+# A node may start a job before the submitter's record of it has crossed the network.
+SECONDS_FOR_THE_RECORD = 120
 
 
 def train_here(request: Request, name: str | None, echo: Progress) -> Run:
-    plan, run, request = _prepare(request, name)
-    job = Job(request=request, state="running")
-    with working_on(run, job):
-        _train(plan, run, job, echo)
+    if request.slurm is not None:
+        raise UserError("A Slurm job cannot run in this process. Submit it, or leave out its Slurm options.")
+    with _new_run(request, name) as (plan, run, request):
+        _in_the_foreground(plan, run, request, echo)
     return run
 
 
 def train_detached(request: Request, name: str | None) -> Run:
-    _, run, request = _prepare(request, name)
-    submit(run, request)
+    with _new_run(request, name) as (_, run, request):
+        submit(run, request)
     return run
 
 
-def resume_here(run: Run, echo: Progress) -> None:
-    plan = _plan_again(run)
-    job = Job(request=plan.request, state="running")
-    with working_on(run, job):
-        _train(plan, run, job, echo)
+def resume_here(run: Run, echo: Progress, device: str | None = None) -> None:
+    plan = _plan_again(run, device)
+    _in_the_foreground(plan, run, plan.request.model_copy(update={"slurm": None}), echo)
 
 
-def resume_detached(run: Run) -> None:
-    submit(run, _plan_again(run).request)
+def resume_detached(run: Run, device: str | None = None, slurm: dict[str, str] | None = None) -> None:
+    """Where it ran before. Slurm options are added to any that it had."""
+    submit(run, _plan_again(run, device, slurm).request)
 
 
-def _plan_again(run: Run) -> Plan:
+def work(run: Run) -> None:
+    """The life of a queued or Slurm job's own process, whose output is the job's log."""
+    with ExitStack() as claim:
+        if attempt := os.environ.get(MARK):
+            with queue_lock():  # or it might be cancelled between the look and the claim
+                job = stored_job(run)
+                if (job.attempt, job.state) != (attempt, "queued"):
+                    return
+                claim.enter_context(working_on(run, job))
+        else:
+            job = _submitted_to_slurm(run)
+            if run.is_done:
+                return
+            clear_attempt(job)  # Slurm starts a job again if its node fails
+            job.state = "running"
+            claim.enter_context(working_on(run, job))
+        progress = JobProgress(run, job)
+        progress.advance("Looking for a device")
+        places = places_for(job.request)
+        place = take(run, job, places[0]) if job.slurm else wait_for_turn(run, job, places)
+        progress.advance("Checking the inputs")
+        _train(make_plan(job.request), run, place, progress)
+
+
+@contextmanager
+def _new_run(request: Request, name: str | None) -> Iterator[tuple[Plan, Run, Request]]:
+    """Bad input, or a job that cannot even be recorded, leaves no run behind."""
+    check_placement(request)
+    plan = make_plan(request)
+    run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
+    try:
+        yield plan, run, request.model_copy(update={"split": plan.split.name})
+    finally:
+        if not (run.folder / "job.json").exists():
+            shutil.rmtree(run.folder, ignore_errors=True)
+
+
+def _plan_again(run: Run, device: str | None, slurm: dict[str, str] | None = None) -> Plan:
     """Cached features and a Mean Teacher's checkpoint carry over. The quicker steps start afresh."""
     job = read_job(run)
     if job is None or job.state not in ("interrupted", "cancelled", "failed"):
         raise UserError(f"{run.name} is not interrupted, cancelled or failed. `zsl runs` shows its state.")
-    return make_plan(job.request)
-
-
-def work(run: Run, echo: Progress) -> None:
-    """The life of a queued job's own process."""
-    job = read_job(run)
-    if job is None or job.pid is not None:
-        raise UserError(f"{run.name} is not waiting for a process. Use `zsl train`.")
-    job.state = "queued"
-    with working_on(run, job):
-        wait_for_turn(job)
-        job.state = "running"
-        write_job(run, job)
-        _train(make_plan(job.request), run, job, echo)
-
-
-def _prepare(request: Request, name: str | None) -> tuple[Plan, Run, Request]:
-    """Check the request first, so that bad input leaves no run behind."""
+    request = job.request.model_copy(update={"device": device or job.request.device})
+    if slurm:
+        request.slurm = (request.slurm or {}) | slurm
+    check_placement(request)
     plan = make_plan(request)
-    run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
-    return plan, run, request.model_copy(update={"split": plan.split.name})
+    clear_attempt(job)
+    return plan
 
 
-def _train(plan: Plan, run: Run, job: Job, echo: Progress) -> None:
-    progress = JobProgress(run, job, echo)
+def _submitted_to_slurm(run: Run) -> Job:
+    number, deadline = os.environ.get("SLURM_JOB_ID"), time.monotonic() + SECONDS_FOR_THE_RECORD
+    while number and time.monotonic() < deadline:
+        with suppress(UserError):
+            if (job := stored_job(run)).slurm and job.slurm.id == number:
+                return job
+        time.sleep(0.5)
+    raise UserError(f"{run.name} is not waiting for this process. Use `zsl train` or `zsl resume`.")
+
+
+def _in_the_foreground(plan: Plan, run: Run, request: Request, echo: Progress) -> None:
+    job = Job(request=request, state="running")
+    with working_on(run, job):
+        try:
+            progress = JobProgress(run, job, echo)
+            progress.advance("Looking for a device")
+            _train(plan, run, take_at_once(run, job, places_for(request)), progress)
+        except Exception as error:
+            note(run, explain(error) or traceback.format_exc())
+            raise
+
+
+def _train(plan: Plan, run: Run, place: Place, progress: Progress) -> None:
+    if run.is_done:  # resumed twice at once
+        return
+    run.clear_unfinished()
+    note(run, f"Running on {place.title}")
     progress.advance("Loading PyTorch")
     from zslengine.pipelines.training import train
 
-    train(plan, run, progress)
+    train(replace(plan, request=plan.request.model_copy(update={"device": place.device})), run, progress)
+    note(run, "Done")

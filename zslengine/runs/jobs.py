@@ -2,61 +2,130 @@
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Literal
 
-import psutil
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from zslengine.core.errors import UserError, first_line
+from zslengine.core.failures import explain
+from zslengine.runs import slurm
 from zslengine.runs.catalogue import all_runs
+from zslengine.runs.job_processes import end_processes, marking_children
+from zslengine.runs.liveness import beating, beats, is_held, queue_folder, this_machine
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
+from zslengine.runs.slurm import Submission
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
-# How long a new job's process may take to start before it counts as dead.
+# How long a new process may take to start before it counts as dead.
 START_SECONDS = 30
+
+_SPARE_BYTES = 16_384
+_LONGEST_ERROR = 1000
+_SLURM_ENDS: dict[str, tuple[State, str | None]] = {
+    "CANCELLED": ("cancelled", None),
+    "TIMEOUT": ("interrupted", "It reached Slurm's time limit. Resume it with a longer one: --slurm-option time=..."),
+    "OUT_OF_MEMORY": ("failed", "It used more memory than Slurm gave it. Resume it with more: --slurm-option mem=..."),
+    "NODE_FAIL": ("interrupted", "Its Slurm node failed."),
+    "BOOT_FAIL": ("interrupted", "Its Slurm node did not boot."),
+    "PREEMPTED": ("interrupted", "Slurm gave its node to another job."),
+    "DEADLINE": ("interrupted", "Slurm could not run it before its deadline."),
+    slurm.FORGOTTEN: ("interrupted", "Slurm no longer lists it, and it recorded no end. Its log may say why."),
+}
 
 
 class Job(BaseModel):
     request: Request
     state: State = "queued"
     created: float = Field(default_factory=time.time)
+    attempt: str = Field(default_factory=lambda: uuid.uuid4().hex)  # new at each resume, and shared with nested jobs
+    nested: bool = False  # another job started it, in its own process, because it needs the run
+    host: str = Field(default_factory=this_machine)
     pid: int | None = None
+    dispatcher: str | None = None  # the lock of the process that will start it
+    slurm: Submission | None = None
+    wants: list[str] = []  # the devices that would do
+    holds: list[str] = []  # and those that it has taken
+    device: str = ""  # the same, for people
     stage: str = ""
     done: int = 0
     total: int = 0
     error: str | None = None
 
 
+_outer_job: ContextVar[Job | None] = ContextVar("outer_job", default=None)
+
+
 def read_job(run: Run) -> Job | None:
     """The job as it really stands. Built-in and copied runs may have none."""
     if not (run.folder / "job.json").exists():
         return None
-    job = _stored_job(run)
-    if job.state in ACTIVE and not _is_alive(run, job):
-        job = _stored_job(run)  # it may have ended properly since the first look
-        if job.state in ACTIVE:
-            job.state = "interrupted"
+    job = stored_job(run)
+    if job.state in ACTIVE and not run.is_done:
+        if job.slurm:
+            job = _as_slurm_sees_it(run, job, job.slurm)
+        elif not _is_alive(run, job):
+            # It may have ended properly, or got its process, since the first look.
+            job, earlier = stored_job(run), job
+            if job.state in ACTIVE and (job.attempt, job.pid) == (earlier.attempt, earlier.pid):
+                job.state = "interrupted"
     if run.is_done:
-        job.state = "done"
+        job.state, job.error = "done", None
     return job
+
+
+def stored_job(run: Run) -> Job:
+    """As last recorded, whether or not its process lives."""
+    try:
+        return Job.model_validate(run.read_json("job"))
+    except ValueError as error:
+        raise run.damaged("job.json", error) from error
 
 
 def write_job(run: Run, job: Job) -> None:
     run.write_json("job", job.model_dump(mode="json"))
 
 
-def active_jobs() -> list[tuple[Run, Job]]:
-    active = []
+def reserve_room(run: Run) -> None:
+    """Set space aside, so that the job's end can be recorded on a full disk."""
+    if not (spare := run.folder / "job.spare").exists():
+        spare.write_bytes(os.urandom(_SPARE_BYTES))  # which no file system can compress
+
+
+def record_end(run: Run, job: Job, state: State, error: str | None = None) -> None:
+    job.state, job.error = state, error and error[:_LONGEST_ERROR]
+    spare = run.folder / "job.spare"
+    try:
+        write_job(run, job)
+    except OSError:
+        if not spare.exists():
+            raise
+        with spare.open("r+b") as file:
+            file.write(job.model_dump_json().encode())
+            file.truncate()
+        spare.replace(run.folder / "job.json")
+    spare.unlink(missing_ok=True)
+
+
+def unfinished_jobs(chosen: Callable[[Job], bool]) -> list[tuple[Run, Job]]:
+    """Oldest first. Choosing by the record spares the others the question of whether they live."""
+    found = []
     for run in all_runs():
-        with suppress(UserError):  # a damaged run must not block the others
-            if not run.is_done and (job := read_job(run)) and job.state in ACTIVE:
-                active.append((run, job))
-    return active
+        with suppress(UserError, OSError):  # a damaged run must not block the others
+            if not run.is_done and chosen(stored_job(run)) and (job := read_job(run)):
+                found.append((run, job))
+    return sorted(found, key=lambda pair: pair[1].created)
+
+
+def active_jobs(chosen: Callable[[Job], bool] = lambda _: True) -> list[tuple[Run, Job]]:
+    recorded = unfinished_jobs(lambda job: job.state in ACTIVE and chosen(job))
+    return [(run, job) for run, job in recorded if job.state in ACTIVE]
 
 
 def newest_first() -> list[Run]:
@@ -64,7 +133,7 @@ def newest_first() -> list[Run]:
 
     def created(run: Run) -> float:
         try:
-            return _stored_job(run).created
+            return stored_job(run).created
         except UserError:
             return 0
 
@@ -73,58 +142,64 @@ def newest_first() -> list[Run]:
 
 @contextmanager
 def working_on(run: Run, job: Job) -> Iterator[None]:
-    """Claim the job for this process, and record how it ends."""
-    with _lock(run):
-        job.pid = os.getpid()
-        write_job(run, job)
+    """Claim the job for this process, and record how it ends. One that begins inside another is nested in it."""
+    job.pid, job.host = os.getpid(), this_machine()
+    if outer := _outer_job.get():
+        job.nested, job.attempt, job.slurm = True, outer.attempt, outer.slurm
+        job.holds, job.device = outer.holds, outer.device
+    with ExitStack() as claim:
+        if job.slurm is None:  # otherwise Slurm vouches for it, and its file system may have no locks
+            try:
+                claim.enter_context(FileLock(run.folder / "job.lock", timeout=5))
+            except Timeout as error:
+                raise UserError(f"{run.name} is running already. `zsl runs` shows its state.") from error
+            claim.enter_context(beating(lambda: [run.folder / "job.json"]))
+        claim.enter_context(marking_children(job.attempt))
+        claim.callback(_outer_job.reset, _outer_job.set(job))
         try:
-            yield
-            job.state = "done"
-        except KeyboardInterrupt:
-            job.state = "cancelled"
-            raise
-        except Exception as error:
-            job.state, job.error = "failed", first_line(error)
-            raise
-        finally:
+            reserve_room(run)
             write_job(run, job)
-
-
-def cancel(run: Run) -> bool:
-    """End the job's process, and with it any detector run that it had started. False if there was none."""
-    job = read_job(run)
-    if job is None or job.state not in ACTIVE or job.pid is None:
-        return False
-    ending = [(other, state) for other, state in active_jobs() if state.pid == job.pid]
-    with suppress(psutil.NoSuchProcess):
-        worker = psutil.Process(job.pid)
-        # Files appear atomically, so there is nothing for the job to tidy up first.
-        for process in [*worker.children(recursive=True), worker]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-    for other, state in ending:
-        with _lock(other):
-            write_job(other, state.model_copy(update={"state": "cancelled"}))
-    return True
-
-
-def _stored_job(run: Run) -> Job:
-    try:
-        return Job.model_validate(run.read_json("job"))
-    except ValueError as error:
-        raise run.damaged("job.json", error) from error
-
-
-def _lock(run: Run) -> FileLock:
-    return FileLock(run.folder / "job.lock")
+            yield
+        except (Exception, KeyboardInterrupt) as error:
+            end_processes(job.attempt)
+            cause = explain(error)
+            with suppress(OSError):  # the first failure is the one to report
+                if isinstance(error, KeyboardInterrupt):
+                    record_end(run, job, "cancelled")
+                else:
+                    fault = f"Unexpected {type(error).__name__} ({first_line(error)}). The job's log has the details."
+                    record_end(run, job, "failed", cause or fault)
+            if cause and not isinstance(error, UserError):
+                raise UserError(cause) from error
+            raise
+        record_end(run, job, "done")
 
 
 def _is_alive(run: Run, job: Job) -> bool:
+    if job.host != this_machine():
+        return beats(run.folder / "job.json")
     if job.pid is None:
-        return time.time() - job.created < START_SECONDS
-    # The system frees the lock however the process ends, where a process id may be used again.
+        return job.dispatcher is not None and is_held(queue_folder() / job.dispatcher)
+    return is_held(run.folder / "job.lock")
+
+
+def _as_slurm_sees_it(run: Run, job: Job, submission: Submission) -> Job:
     try:
-        with _lock(run).acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
+        state, reason = slurm.standing(run, submission)
+    except slurm.NoAnswerError as error:
+        return job.model_copy(update={"error": f"Slurm cannot be reached ({error}), so this is the last known state."})
+    if state == "PENDING":  # perhaps again, after its node failed
+        why = "" if reason == "None" else f" ({reason})"
+        return job.model_copy(update={"state": "queued", "stage": f"Waiting in Slurm{why}", "done": 0, "total": 0})
+    if state not in slurm.ENDED:
+        return job
+    job = stored_job(run)  # it may have ended properly since the first look
+    if job.state in ACTIVE and job.slurm == submission:
+        if state in _SLURM_ENDS:
+            job.state, job.error = _SLURM_ENDS[state]
+        elif job.pid is None:
+            job.state = "failed"
+            job.error = "It did not start on its node. See its log, and that the node has this Python and workspace."
+        else:
+            job.state, job.error = "interrupted", "Its process died on the node. Its log may say why."
+    return job

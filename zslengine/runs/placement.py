@@ -5,10 +5,14 @@ from collections.abc import Iterable
 
 from zslengine.core.errors import UserError
 from zslengine.runs.request import Request
+from zslengine.runs.slurm import require_slurm
 
 MOST_PROCESSES = 64
-# A job is one task on one node, and its log must be where the app looks for it.
-_FIXED_OPTIONS = ("array", "error", "nodes", "ntasks", "ntasks-per-node", "open-mode", "output", "wait", "wrap")
+# A job is one task on one node, and its id and log must be where the app looks for them.
+_FIXED_OPTIONS = (
+    *("array", "clusters", "error", "nodes", "ntasks", "ntasks-per-node", "open-mode", "output", "parsable", "quiet"),
+    *("signal", "test-only", "wait", "wrap"),
+)
 
 
 def check_placement(request: Request) -> None:
@@ -21,7 +25,9 @@ def check_placement(request: Request) -> None:
         if not re.fullmatch(r"[a-z][a-z-]+", key) or not value.isprintable():
             raise UserError(f"{key!r} with {value!r} is no Slurm option. Use sbatch's long names, as in time=2:00:00.")
         if key in _FIXED_OPTIONS:
-            raise UserError(f"The Slurm option {key} cannot be set, since a job is one task on one node. Leave it out.")
+            raise UserError(f"The Slurm option {key} would change how the job is run or watched. Leave it out.")
+    if request.slurm is not None:
+        require_slurm()
 
 
 def check_device(name: str) -> str:

@@ -1,16 +1,23 @@
 """A run is a folder, and the only thing that passes from training to the app. See docs/runs.md."""
 
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors import SafetensorError
 
 from zslengine.core import files
-from zslengine.core.errors import UserError, first_line
+from zslengine.core.errors import UserError, first_line, some
+from zslengine.core.failures import diverged
 from zslengine.runs.manifest import FORMAT_VERSION, Manifest
+
+_LEARNED = ("weights", "encoder", "reducer", "features")
+_CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass(frozen=True)
@@ -55,10 +62,12 @@ class Run:
             raise self.damaged(f"{name}.safetensors", error) from error
 
     def write_json(self, name: str, value: object) -> None:
-        files.write_json(self.folder / f"{name}.json", value)
+        files.write_json(self.folder / f"{name}.json", value, durable=True)
 
     def write_arrays(self, name: str, arrays: files.Arrays) -> None:
-        files.write_arrays(self.folder / f"{name}.safetensors", arrays)
+        if name in _LEARNED and (broken := [key for key, array in arrays.items() if not np.isfinite(array).all()]):
+            raise diverged(f"the {name} {some(broken)} are not finite")
+        files.write_arrays(self.folder / f"{name}.safetensors", arrays, durable=True)
 
     def log(self, point: dict[str, Any]) -> None:
         with (self.folder / "log.jsonl").open("a", encoding="utf-8") as log:
@@ -66,17 +75,29 @@ class Run:
 
     def read_log(self) -> list[dict[str, Any]]:
         log = self.folder / "log.jsonl"
-        # The last piece is empty, or a line that the job is still writing.
-        lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []
-        try:
-            # A resumed job repeats the steps since its last checkpoint.
-            points = {(point["curve"], point["series"], point["step"]): point for point in map(json.loads, lines)}
-            return list(points.values())
-        except (ValueError, LookupError, TypeError) as error:
-            raise self.damaged(log.name, error) from error
+        points = {}
+        for line in log.read_bytes().splitlines() if log.exists() else []:
+            with suppress(ValueError, LookupError, TypeError):  # still being written, or torn by a kill or a full disk
+                point = json.loads(line)
+                # A resumed job repeats the steps since its last checkpoint.
+                points[point["curve"], point["series"], point["step"]] = point
+        return list(points.values())
+
+    def clear_unfinished(self) -> None:
+        """Drop what a stopped job left, but for a checkpoint and the curves that lead up to it."""
+        for file in [*self.folder.glob(".*.partial"), *self._arrays()]:
+            file.unlink()
+        log = self.folder / "log.jsonl"
+        if not (self.folder / _CHECKPOINT).exists():
+            log.unlink(missing_ok=True)
+        elif log.exists():
+            os.truncate(log, log.read_bytes().rfind(b"\n") + 1)
 
     def hash_content(self) -> str:
-        return files.digest_files([self.folder / "split.json", *sorted(self.folder.glob("*.safetensors"))])
+        return files.digest_files([self.folder / "split.json", *self._arrays()])
+
+    def _arrays(self) -> list[Path]:
+        return sorted(file for file in self.folder.glob("*.safetensors") if file.name != _CHECKPOINT)
 
     def damaged(self, file: str, error: Exception) -> UserError:
         return UserError(
