@@ -12,8 +12,8 @@ MEANINGS = {
     "Visual bias": "The distance between the mean visual centre of the seen classes and that of the unseen ones. "
     "Chance is what a random division of the classes gives.",
     "Semantic bias": "The same for the semantic centres.",
-    "Hubness": "The skewness of how many unseen photos each unseen class's name is given to. It is high when a few "
-    "classes, the hubs, take the photos of many.",
+    "Hubness": "The skewness of how many unseen or unlabelled photos each unseen class's name is given to. It is high "
+    "when a few classes, the hubs, take the photos of many.",
     "Largest hub": "The unseen class whose name is given most often.",
     "Unseen taken for seen": "The unseen photos that get a seen class's name when all classes compete.",
 }
@@ -21,6 +21,8 @@ MEANINGS = {
 
 def domain_shift(centres: np.ndarray, unseen: np.ndarray) -> np.ndarray:
     """How far the unseen classes' mean lies from the seen ones', and its root mean square over all such divisions."""
+    if not unseen.any():
+        return np.full(2, np.nan)
     shift = np.linalg.norm(centres[unseen].mean(axis=0) - centres[~unseen].mean(axis=0))
     chance = np.sqrt(centres.var(axis=0, ddof=1).sum() * (1 / unseen.sum() + 1 / (~unseen).sum()))
     return np.array([shift, chance])
@@ -47,13 +49,16 @@ def _measures(atlas: Atlas, model: Model) -> dict[str, str]:
     unseen, photos, measures = atlas.split.unseen, atlas.within("unseen"), {}
     if model.distance is not None:
         for name, classes in (("Unseen bias", unseen), ("Seen bias", ~unseen)):
-            if not np.isnan(bias := model.distance[-1, classes].mean()):
+            distances = model.distance[-1, classes & atlas.split.has_photos]
+            if len(distances) and not np.isnan(bias := distances.mean()):
                 measures[name] = f"{bias:.3f}"
     for name, (shift, chance) in model.shifts.items():
-        measures[f"{name.capitalize()} bias"] = f"{shift:.3f} (chance {chance:.3f})"
-    named = np.bincount(model.contests["unseen"].named[photos], minlength=len(unseen))
+        if not np.isnan(shift):
+            measures[f"{name.capitalize()} bias"] = f"{shift:.3f} (chance {chance:.3f})"
+    pool = photos | atlas.within("unlabelled")
+    named = np.bincount(model.contests["unseen"].named[pool], minlength=len(unseen))
     measures["Hubness"] = f"{skewness(named[unseen]):.2f}"
     measures["Largest hub"] = f"{atlas.species[named.argmax()]}, {named.max():,} photos"
-    if everything := model.contests.get("all"):
+    if photos.any() and (everything := model.contests.get("all")):
         measures["Unseen taken for seen"] = f"{1 - unseen[everything.named[photos]].mean():.1%}"
     return measures

@@ -12,13 +12,14 @@ import pyarrow.parquet
 
 from zslengine.analysis.space import missing_features, read_space
 from zslengine.core.errors import UserError
+from zslengine.data.dataset import UNLABELLED
 from zslengine.runs.atlas import Atlas, read_atlas
 from zslengine.runs.layouts import Anchors, Positions
 from zslengine.runs.run import Run
 
 
 def embedding_table(run: Run) -> tuple[pd.DataFrame, np.ndarray]:
-    """A row and a unit-length vector for each test photo, then for each twin's semantic centres."""
+    """A row and a unit-length vector for each test or unlabelled photo, then for each twin's semantic centres."""
     if reason := missing_features(run):
         raise UserError(reason)
     atlas = read_atlas(run)
@@ -29,7 +30,8 @@ def embedding_table(run: Run) -> tuple[pd.DataFrame, np.ndarray]:
     photos = _rows(atlas, "photo", atlas.labels).assign(path=atlas.paths)
     for model in atlas.models:
         for contest, answers in model.contests.items():
-            photos[f"{model.twin}_among_{contest}"] = pd.Series(names[answers.named]).where(atlas.within(contest))
+            asked = atlas.within(contest) | atlas.within("unlabelled")
+            photos[f"{model.twin}_among_{contest}"] = pd.Series(names[answers.named]).where(asked)
     for key, layout in atlas.layouts.items():
         photos[[f"{key}_x", f"{key}_y"]] = layout.photos
 
@@ -72,7 +74,11 @@ def projector_archive(run: Run) -> bytes:
 
 def _rows(atlas: Atlas, kind: str, labels: np.ndarray) -> pd.DataFrame:
     names = np.array(atlas.species, object)
-    return pd.DataFrame({"class": names[labels], "kind": kind, "unseen": atlas.split.unseen[labels]})
+    rows = pd.DataFrame({"class": names[labels], "kind": kind, "unseen": atlas.split.unseen[labels]})
+    if UNLABELLED in labels:
+        rows = rows.astype({"unseen": "boolean"})
+        rows.loc[labels == UNLABELLED, ["class", "unseen"]] = None
+    return rows
 
 
 def _cell(value: object) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from zslengine.data.dataset import species_name
+from zslengine.data.dataset import UNLABELLED, species_name
 from zslengine.runs.evaluation import Evaluation
 
 # Both have a space, which no run's name has.
@@ -24,7 +24,8 @@ class Confusion:
         """Generalised: all test photos, named among all classes. Otherwise unseen photos among unseen classes."""
         split = evaluation.split
         counts = np.zeros((len(split.classes),) * 2, int)
-        np.add.at(counts, (evaluation.labels, evaluation.among_all if generalised else evaluation.among_unseen), 1)
+        known, named = evaluation.labels != UNLABELLED, evaluation.among_all if generalised else evaluation.among_unseen
+        np.add.at(counts, (evaluation.labels[known], named[known]), 1)
         kept = np.flatnonzero(split.unseen | generalised)
         return cls([species_name(split.classes[at]) for at in kept], split.unseen[kept], counts[np.ix_(kept, kept)])
 

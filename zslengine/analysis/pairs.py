@@ -9,7 +9,7 @@ import pandas as pd
 
 from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
-from zslengine.core.settings.choices import RECOGNISERS
+from zslengine.core.settings.choices import RECOGNISERS, recognises
 from zslengine.data.dataset import name_key
 from zslengine.data.splits import Role, Split
 from zslengine.runs.atlas import CONTEST_OF, Answers, Atlas, Model, has_full_atlas, read_atlas
@@ -42,7 +42,13 @@ class Pair:
 
     @property
     def scopes(self) -> list[str]:
-        return [scope for scope, contest in CONTEST_OF.items() if all(contest in own.contests for own in self.models)]
+        shared = [scope for scope, contest in CONTEST_OF.items() if all(contest in own.contests for own in self.models)]
+        return [scope for scope in shared if self.atlas.within(scope).any()]
+
+    def named_counts(self, model: Model) -> np.ndarray:
+        """(classes,) how many of the unlabelled photos the model gives each name."""
+        named = model.contests[CONTEST_OF["unlabelled"]].named[self.atlas.within("unlabelled")]
+        return np.bincount(named, minlength=len(self.atlas.species))
 
     def by_class(self, model: Model, scope: str) -> ClassFigures:
         shown, classes = self.atlas.within(scope), len(self.atlas.species)
@@ -69,6 +75,8 @@ class Pair:
                 table[f"{measure.capitalize()} {title}"] = getattr(own, measure).astype(float)
         for title, own in figures.items():
             table[f"Taken for {title}"] = ["; ".join(f"{names[at]} ({n})" for at, n in row) for row in own.taken_for]
+        for model in self.models if "unlabelled" in self.scopes else ():
+            table[f"Unlabelled photos named {self.short_title(model)}"] = self.named_counts(model)
         return table[self.atlas.split.unseen]
 
     def short_title(self, model: Model) -> str:
@@ -114,7 +122,7 @@ def make_pair(run: Run, versus: Run | None = None) -> Pair:
         atlas = read_atlas(run)
         return Pair(atlas, atlas.models)
     for own in (run, versus):
-        if own.manifest.method not in RECOGNISERS:
+        if not recognises(own.manifest.method):
             raise UserError(f"{own.name} does not name classes. Compare runs of {', '.join(RECOGNISERS)}.")
     if not comparable(run, [versus]):
         raise UserError(f"{versus.name} is not another run on the unseen photos of {run.name}. Choose one that is.")
@@ -141,6 +149,8 @@ def class_keys(split: Split) -> list[str]:
 @lru_cache(maxsize=1024)
 def _unseen_photos(run: Run, content_hash: str) -> str:
     split = read_split(run)
+    if split.identity:
+        return digest_values(split.identity, split.paths)
     keys = class_keys(split)
     return digest_values(sorted((split.paths[row], keys[split.labels[row]]) for row in split.rows(Role.TEST_UNSEEN)))
 

@@ -8,7 +8,8 @@ import numpy as np
 from zslengine.analysis.nearness import anchor, distance_of, nearest, unit
 from zslengine.analysis.pairs import Pair, class_keys, join
 from zslengine.core.errors import UserError
-from zslengine.runs.atlas import Atlas
+from zslengine.data.dataset import UNLABELLED
+from zslengine.runs.atlas import CONTEST_OF, Atlas
 from zslengine.runs.catalogue import finished_runs
 from zslengine.runs.evaluation import scored_rows
 from zslengine.runs.maps import TWINS
@@ -52,7 +53,7 @@ def spaces_of(pair: Pair) -> dict[Run, Space]:
 def surroundings(
     pair: Pair, spaces: dict[Run, Space], scope: str, photos: np.ndarray, among: np.ndarray
 ) -> list[dict[str, Any]]:
-    """For each of `photos`, its nearest photos of those `among`, and each model's nearest centres and its true one.
+    """For each of `photos`, its nearest photos of those `among`, and each model's nearest centres and any true one.
 
     Both are lists of a place and a distance.
     """
@@ -61,12 +62,13 @@ def surroundings(
         rows, cosines = nearest(space.photos[photos], space.photos[among], NEIGHBOURS + 1)
         for own, photo, near, distances in zip(found, photos, among[rows], distance_of(cosines), strict=True):
             own["neighbours"] = listed(near[near != photo], distances[near != photo])[:NEIGHBOURS]
-    classes = np.flatnonzero(pair.atlas.split.unseen | (scope != "unseen"))
+    classes = np.flatnonzero(pair.atlas.split.unseen | (CONTEST_OF[scope] == "all"))
     for side, model in enumerate(pair.models):
         if model.twin and (space := spaces.get(model.run)):
             every = distance_of(space.photos[photos] @ space.centres[model.twin].T)
             for own, label, distances in zip(found, pair.atlas.labels[photos], every, strict=True):
-                closest = list(dict.fromkeys([*classes[np.argsort(distances[classes])[:CENTRES]], label]))
+                truth = [] if label == UNLABELLED else [label]
+                closest = list(dict.fromkeys([*classes[np.argsort(distances[classes])[:CENTRES]], *truth]))
                 own["centres"][side] = listed(np.array(closest), distances[closest])
     return found
 

@@ -63,7 +63,8 @@ class Scene:
             "name": pair.models[1].run.name,
             "nouns": class_nouns(atlas.split.dataset),
             "classes": self._classes(),
-            "labels": _packed(atlas.labels[self.photos]),
+            "labels": _packed(self._shown_as[self.photos]),
+            "unlabelled": _packed(atlas.within("unlabelled")[self.photos]) if "unlabelled" in pair.scopes else None,
             "scopes": {scope: int(atlas.within(scope).sum()) for scope in pair.scopes},
             "steps": list(pair.models[0].steps),
             "usaFrom": int(settings["warm_up"] * settings["steps"]) if pair.are_twins else None,
@@ -73,6 +74,12 @@ class Scene:
             "notes": map_notes(pair),
             "lacks": map_lacks(pair),
         }
+
+    @cached_property
+    def _shown_as(self) -> np.ndarray:
+        """Each photo's class or, if it has no label, what the model on the right names it."""
+        atlas = self.pair.atlas
+        return np.where(atlas.within("unlabelled"), self.pair.models[1].contests["unseen"].named, atlas.labels)
 
     def path(self, dot: int) -> str:
         return self.pair.atlas.paths[self.photos[dot]]
@@ -119,6 +126,8 @@ class Scene:
 
     def _figures(self, model: Model, scope: str) -> dict[str, Any]:
         """Through training, and class by class at its end."""
+        if scope == "unlabelled":
+            return {"classes": {"photos": self.pair.named_counts(model).tolist()}}
         atlas, classes = self.pair.atlas, self.pair.by_class(model, scope)
         shown, present = atlas.within(scope), classes.photos > 0
         weights = 100 / (classes.photos[atlas.labels[shown]] * present.sum())
@@ -137,6 +146,9 @@ class Scene:
         def packed(points: np.ndarray) -> dict[str, str]:
             return _packed(np.round(_as_shares(points, layout) * 65535), "uint16")
 
+        visual = {key: own.on(layout) for key, own in self.pair.atlas.visual_centres.items()}
+        if "unlabelled" in self.pair.scopes:
+            visual["unlabelled"] = self._name_places(layout, visual["unseen"])
         return {
             "key": layout.settings.key,
             "title": layout.settings.title,
@@ -144,12 +156,20 @@ class Scene:
             "fitted": layout.fitted,
             "total": len(layout.photos),
             "photos": packed(layout.photos[self.photos]),
-            "visual": {key: packed(own.on(layout)) for key, own in self.pair.atlas.visual_centres.items()},
+            "visual": {key: packed(points) for key, points in visual.items()},
             "semantic": [
                 {key: packed(own.centres.on(layout)) for key, own in model.contests.items() if own.centres}
                 for model in self.pair.models
             ],
         }
+
+    def _name_places(self, layout: Layout, otherwise: np.ndarray) -> np.ndarray:
+        """Unlabelled photos give a class no visual centre, so its name goes by the middle one of those that get it."""
+        places, unlabelled = otherwise.copy(), self.pair.atlas.within("unlabelled")
+        for label in np.unique(self._shown_as[unlabelled]):
+            dots = layout.photos[unlabelled & (self._shown_as == label)]
+            places[label] = dots[np.linalg.norm(dots - np.median(dots, axis=0), axis=1).argmin()]
+        return places
 
 
 def _as_shares(points: np.ndarray, layout: Layout) -> np.ndarray:

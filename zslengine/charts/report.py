@@ -16,7 +16,7 @@ from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
 from zslengine.core.redaction import without_paths
-from zslengine.core.settings.choices import METHODS
+from zslengine.core.settings.choices import title_of
 from zslengine.data.dataset import Dataset
 from zslengine.pipelines.thumbnails import Thumbnails
 from zslengine.runs.evaluation import read_evaluation
@@ -32,7 +32,7 @@ def html_report(
     run: Run, *, versus: Run | None = None, photos_from: Dataset | None = None, progress: Progress = SILENT
 ) -> str:
     manifest = run.manifest
-    page: dict[str, Any] = {"heading": f"{run.name}: {METHODS[manifest.method].title}", "story": "", "explorer": None}
+    page: dict[str, Any] = {"heading": f"{run.name}: {title_of(manifest.method)}", "story": "", "explorer": None}
     tables = report_tables(run)
     if manifest.method == "aibe" or versus:
         scene = Scene(make_pair(run, versus), MOST_DOTS)

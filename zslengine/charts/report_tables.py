@@ -7,6 +7,8 @@ import pandas as pd
 
 from zslengine.analysis.connectivity import top_terms, without_negligible
 from zslengine.analysis.mistakes import Confusion, accuracy_by_class
+from zslengine.analysis.predictions import has_predictions, unlabelled_counts
+from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.data.parts import ANATOMIES
 from zslengine.runs.evaluation import read_evaluation
 from zslengine.runs.run import Run
@@ -45,12 +47,20 @@ class Table:
 
 def report_tables(run: Run) -> list[Table]:
     tables = [Table.of("Figures on the test photos", _figures(run.metrics))]
-    by_part = {_in_words(key): values for key, values in run.metrics.items() if key.endswith("_by_part")}
+    if has_predictions(run):
+        tables.append(
+            Table.of("Predictions for the unlabelled photos", unlabelled_counts(run), UNLABELLED_INTRODUCTION)
+        )
+    by_part = {
+        _in_words(key): values
+        for key, values in run.metrics.items()
+        if key.endswith("_by_part") and any(value is not None for value in values.values())
+    }
     if by_part:
         tables.append(Table.of("Part by part", pd.DataFrame(by_part).rename_axis("Part").reset_index()))
     if run.manifest.method == "pzsc":
         tables.append(Table.of("Terms linked most strongly to each part", _terms(run)))
-    if run.manifest.method != "aibe" and (run.folder / "evaluation.safetensors").is_file():
+    if run.manifest.method != "aibe" and has_predictions(run):
         confusion = Confusion.of(read_evaluation(run), generalised=False)
         tables.append(Table.of("Unseen classes, hardest first", accuracy_by_class({"Accuracy, %": confusion})))
         tables.append(Table.of("Commonest mistakes", confusion.commonest(ROWS_LISTED)))

@@ -1,6 +1,5 @@
 """Colours and text rules that all figures share."""
 
-import colorsys
 import html
 
 from zslengine.data.parts import ALL_PARTS
@@ -21,9 +20,3 @@ RUN_COLOURS = (ACCENT, "#D55E00", "#9068CC", "#B8860B", "#3F7FE0", "#CC6699", "#
 def plain(text: str) -> str:
     """Plotly reads some HTML in its labels, and LaTeX between dollar signs."""
     return html.escape(text, quote=False).replace("$", "&#36;")
-
-
-def class_colour(number: int) -> str:
-    """Golden-angle hues, so that related species, which are numbered in a row, look unlike."""
-    channels = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.45, 0.62, 0.36)[number % 3], 0.65)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)

@@ -32,15 +32,16 @@ def export(
     for file in (html, parquet):
         if file and file.is_dir():
             raise UserError(f"{file} is a folder. Give a file's name.")
-    folder = (data or remembered_source("data")) if photos else None
-    if photos and not folder:
-        raise UserError("--photos needs the data set. Give its folder with --data.")
 
     from zslengine.analysis.embedding_export import projector_files, to_parquet
     from zslengine.charts.report import html_report
     from zslengine.data.formats import read_dataset
+    from zslengine.pipelines.photo_files import own_folder
 
     found, files = find_run(run), {}
+    folder = (data or own_folder(found) or remembered_source("data")) if photos else None
+    if photos and not folder:
+        raise UserError("--photos needs the data set. Give its folder with --data.")
     if parquet:
         files[parquet] = to_parquet(found)
     if projector:

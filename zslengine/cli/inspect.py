@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from zslengine.cli.options import AsJson, RunName
+from zslengine.core.settings.choices import recognises
 from zslengine.runs.catalogue import all_runs, find_run
 from zslengine.runs.run import Run
 from zslengine.runs.summary import protocol, summarise
@@ -67,9 +68,12 @@ def print_figures(run: Run) -> None:
         if run.metrics.get(key) is not None:
             rows.append([label, *(_shown(column, key) for column in columns)])
     print(f"{run.name}: {protocol(run)}")
-    _print_table(rows)
+    if any(row[0] for row in rows):
+        _print_table(rows)
     for note in run.manifest.notes:
         print(note)
+    if run.manifest.data_id and recognises(run.manifest.method):
+        print(f"For each photo's prediction: zsl predictions {run.name} --csv FILE")
 
 
 def _shown(metrics: dict[str, Any], key: str) -> str:

@@ -7,7 +7,11 @@ PCK_RADIUS = 0.1
 
 
 def recognition_figures(scores: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> dict[str, float | None]:
-    """Figures for test photos' `scores` (photos, classes). `unseen` flags classes. Nothing is calibrated."""
+    """Figures for test photos' `scores` (photos, classes). `unseen` flags classes. Nothing is calibrated.
+
+    A photo with a negative label has none, and counts in no figure.
+    """
+    scores, labels = scores[labels >= 0], labels[labels >= 0]
     figures: dict[str, float | None] = dict.fromkeys((*FIGURES, "zsl_per_photo"))
     is_unseen = unseen[labels]
     right = scores.argmax(axis=1) == labels

@@ -5,6 +5,7 @@ SPLIT_TITLES = {
     "ss": "Standard Split",
     "scs": "SCS split",
     "sce": "SCE split",
+    "own": "Own split",
 }
 
 # fmt: off

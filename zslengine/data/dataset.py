@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from zslengine.core.errors import UserError, some
+from zslengine.core.files import digest_arrays, digest_files
 from zslengine.data.term_weights import TermWeights
 
 OWN = "own"
@@ -39,6 +40,12 @@ class Dataset:
             raise UserError(f"{self.folder} holds features and no photos. Give a folder with photos.")
         return self.images / self.paths[row]
 
+    def digest(self, row: int) -> str:
+        """Of a photo's file, or of the features that stand in for it."""
+        if self.images is None and self.features is not None:
+            return digest_arrays(self.features[row])[:16]
+        return digest_files([self.file(row)])[:16]
+
     def bird_boxes(self) -> np.ndarray:
         if self.boxes is None:
             raise UserError(f"{self.folder} has no boxes around birds. Give the photos of CUB or NABirds.")
@@ -50,6 +57,11 @@ class Dataset:
         if self.keypoints is None:
             raise UserError(f"{self.folder} has no keypoints. Restore parts/part_locs.txt from the archive.")
         return self.keypoints
+
+
+def data_title(name: str) -> str:
+    """A data set's name, for the middle of a sentence."""
+    return "own data" if name == OWN else name
 
 
 def class_number(name: str) -> int | None:

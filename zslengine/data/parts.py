@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from zslengine.data.dataset import OWN
+
 # The margin around each part's keypoints, as a share of the square root of the bird's area.
 _MARGINS = {"head": 0.07, "back": 0.14, "belly": 0.14, "breast": 0.14, "leg": 0.10, "wing": 0.17, "tail": 0.14}
 ALL_PARTS = tuple(_MARGINS)
@@ -54,6 +56,7 @@ ANATOMIES = {
         "bill", "crown", "nape", "left eye", "right eye", "belly", "breast", "back", "tail", "left wing", "right wing",
     )),
 }  # fmt: skip
+ANATOMIES[OWN] = ANATOMIES["CUB"]  # the built-in detector finds the parts of a user's own birds
 
 
 def is_present(parts: np.ndarray) -> np.ndarray:

@@ -12,9 +12,11 @@ def draw_pool(split: Split, settings: AlignmentSettings, seed: int) -> np.ndarra
     if settings.pool == "none":
         return np.empty(0, int)
     random = np.random.default_rng(seed)
-    rows = split.rows(Role.TEST_UNSEEN)
+    rows = split.pool_rows()
     if settings.imbalance > 1:
-        rows = _long_tailed(rows, split.labels[rows], settings.imbalance, random)
+        labelled = split.rows(Role.TEST_UNSEEN)
+        thinned = _long_tailed(labelled, split.labels[labelled], settings.imbalance, random)
+        rows = np.r_[thinned, split.rows(Role.UNLABELLED)]
     if settings.pool == "mixed":
         rows = np.r_[rows, split.rows(Role.TEST_SEEN)]
     kept = random.permutation(rows)[: round(settings.pool_share * len(rows))]

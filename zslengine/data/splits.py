@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from zslengine.core.errors import UserError, some
+from zslengine.core.files import digest_arrays, digest_values
 from zslengine.data.benchmark_classes import NABIRDS_GROUPS, PROPOSED_VALIDATION, SPLIT_TITLES, UNSEEN_CLASSES
-from zslengine.data.dataset import Dataset, class_number, name_key, species_name
+from zslengine.data.dataset import OWN, UNLABELLED, Dataset, class_number, name_key, species_name
+from zslengine.data.own_split import own_unseen
 from zslengine.data.text_files import read_lines
 from zslengine.data.xlsa17 import is_xlsa17, read_xlsa17_lists, relative_path
 
@@ -31,6 +33,7 @@ class Role(IntEnum):
     TRAIN = 0
     TEST_SEEN = 1
     TEST_UNSEEN = 2
+    UNLABELLED = 3
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,39 @@ class Split:
     classes: list[str]
     unseen: np.ndarray  # (classes,) flags
     paths: list[str]
-    labels: np.ndarray  # (photos,) rows of `classes`
+    labels: np.ndarray  # (photos,) rows of `classes`, or UNLABELLED
     roles: np.ndarray  # (photos,) Role
     folds: np.ndarray  # (validation folds, classes) flags; there may be no fold
     notes: list[str]
+    digests: list[str] | None = None  # of each photo of a user's own data, where a path alone identifies nothing
 
     def rows(self, *roles: Role) -> np.ndarray:
         return np.flatnonzero(np.isin(self.roles, roles))
+
+    def pool_rows(self) -> np.ndarray:
+        """What a transductive method learns from without labels: the unseen test photos and the unlabelled ones."""
+        rows = self.rows(Role.TEST_UNSEEN, Role.UNLABELLED)
+        # Own data is listed class by class, so its order would let the labels steer a method's random draws.
+        return rows if self.digests is None else rows[np.argsort(np.array(self.digests)[rows], kind="stable")]
+
+    def shows(self, row: int, dataset: Dataset, its_row: int) -> bool:
+        """Whether the data's photo of the same path is the very one that the split had."""
+        try:
+            return self.digests is None or self.digests[row] == dataset.digest(its_row)
+        except OSError:
+            return False
+
+    @property
+    def has_photos(self) -> np.ndarray:
+        """(classes,) flags for those with a labelled photo."""
+        return np.isin(np.arange(len(self.classes)), self.labels)
+
+    @property
+    def identity(self) -> str | None:
+        """Equal for two splits of own data that have the same photos, labels and unseen classes."""
+        if self.digests is None:
+            return None
+        return digest_values(self.classes, self.digests, digest_arrays(self.labels.astype(np.int32), self.unseen))[:8]
 
 
 def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path | None = None) -> Split:
@@ -55,12 +84,16 @@ def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path
     `lists` gives the Proposed Split by image: a folder with its three image lists, or an xlsa17 data set folder.
     """
     dataset = photos.name if isinstance(photos, Dataset) else photos.dataset
-    offered = list(UNSEEN_CLASSES[dataset])
+    offered = [OWN] if dataset == OWN else list(UNSEEN_CLASSES[dataset])
     if isinstance(photos, Dataset) and photos.only_split:
         offered = [photos.only_split]
     name = name or offered[0]
     if name not in offered:
         raise UserError(f"There is no split {name!r} of this {dataset} data. Choose from {', '.join(offered)}.")
+    if dataset == OWN:
+        if lists:
+            raise UserError("Image lists belong to the Proposed Split. Leave them out, and use unseen.txt.")
+        return _own_split(photos, seed) if isinstance(photos, Dataset) else photos
     if lists and name != "ps" and not is_xlsa17(lists):  # xlsa17 also serves for its attributes
         raise UserError(f"Image lists belong to the Proposed Split. Leave them out for {name}.")
     if isinstance(photos, Dataset):
@@ -79,14 +112,23 @@ def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path
         roles = seeded_roles(photos.labels, unseen, seed)
         reason = "image lists were not given" if name == "ps" else "definition has no seen test photos"
         notes += [f"The {SPLIT_TITLES[name]}'s {reason}, so a fifth of the seen photos is held out with seed {seed}."]
-    folds = np.array(_validation_folds(dataset, name, photos.classes, unseen), bool).reshape(-1, len(unseen))
+    folds = _validation_folds(dataset, name, photos.classes, unseen)
     return Split(dataset, name, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes)
+
+
+def _own_split(photos: Dataset, seed: int) -> Split:
+    unseen, notes = own_unseen(photos, seed)
+    roles, folds = seeded_roles(photos.labels, unseen, seed), _validation_folds(OWN, OWN, photos.classes, unseen)
+    notes.append(f"A fifth of each seen class's photos is held out with seed {seed}.")
+    digests = [photos.digest(row) for row in range(len(photos.paths))]
+    return Split(OWN, OWN, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes, digests)
 
 
 def seeded_roles(labels: np.ndarray, unseen: np.ndarray, seed: int) -> np.ndarray:
     """Hold out a fifth of each seen class."""
     random = np.random.default_rng(seed)
     roles = np.where(unseen[labels], Role.TEST_UNSEEN, Role.TRAIN)
+    roles[labels == UNLABELLED] = Role.UNLABELLED
     for label in np.flatnonzero(~unseen):
         rows = np.flatnonzero(labels == label)
         roles[random.permutation(rows)[: round(len(rows) / 5)]] = Role.TEST_SEEN
@@ -120,7 +162,7 @@ def _listed_roles(folder: Path, photos: Dataset | Split, unseen: np.ndarray) -> 
     for first, second in combinations(lists, 2):
         if doubled := sorted(set(lists[first]) & set(lists[second])):
             raise refuse(f"have {some(doubled)} in both {first} and {second}")
-    listed = {path: role for role, paths in zip(Role, lists.values(), strict=True) for path in paths}
+    listed = {path: Role(role) for role, paths in enumerate(lists.values()) for path in paths}
     if lacking := [path for path in photos.paths if path not in listed]:
         raise refuse(f"lack {some(lacking)}", "Give each photo's path once, from its class folder on.")
     roles = np.array([listed[path] for path in photos.paths])
@@ -135,8 +177,8 @@ def _listed_roles(folder: Path, photos: Dataset | Split, unseen: np.ndarray) -> 
     return roles
 
 
-def _validation_folds(dataset: str, name: str, classes: Sequence[str], unseen: np.ndarray) -> list[np.ndarray]:
-    """Seen classes that stand in for unseen ones while settings are chosen: flags, one array a fold.
+def _validation_folds(dataset: str, name: str, classes: Sequence[str], unseen: np.ndarray) -> np.ndarray:
+    """Seen classes that stand in for unseen ones while settings are chosen: flags, one row a fold.
 
     The Proposed Split has its published fold. The others deal their seen classes into three, SCE by whole
     groups (gulls, sparrows) since its unseen classes have no seen relatives. Folds that are too small are left out.
@@ -147,7 +189,8 @@ def _validation_folds(dataset: str, name: str, classes: Sequence[str], unseen: n
         groups = [_relatives(dataset, label) if name == "sce" else label for label in classes]
         dealt = list(dict.fromkeys(group for group, hidden in zip(groups, unseen, strict=True) if not hidden))
         folds = [np.isin(groups, dealt[first::VALIDATION_FOLDS]) & ~unseen for first in range(VALIDATION_FOLDS)]
-    return [fold for fold in folds if fold.sum() >= 2 and (~unseen & ~fold).sum() >= 2]
+    kept = [fold for fold in folds if fold.sum() >= 2 and (~unseen & ~fold).sum() >= 2]
+    return np.array(kept, bool).reshape(-1, len(unseen))
 
 
 def _relatives(dataset: str, label: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zslengine.core.errors import UserError
-from zslengine.data.dataset import species_name
+from zslengine.data.dataset import UNLABELLED, species_name
 from zslengine.data.marks import MARKS
 from zslengine.data.phrases import Phrase
 from zslengine.methods.centre_prior import CentreRidge
@@ -65,13 +65,15 @@ class Describer:
     def rank(self, described: Described, count: int, *, unseen_only: bool = False) -> dict[str, Any]:
         """The split's photos that fit best, and the species whose photos fit best on average."""
         split, scores = self.split, self._photos @ described.weights
-        means = np.bincount(split.labels, scores) / np.bincount(split.labels)
-        allowed = split.unseen | (not unseen_only)
+        known, classes = split.labels != UNLABELLED, len(split.classes)
+        sizes = np.bincount(split.labels[known], minlength=classes)
+        means = np.bincount(split.labels[known], scores[known], classes) / sizes.clip(min=1)
+        allowed = (split.unseen | (not unseen_only)) & (sizes > 0)
         rows, labels = np.argsort(-scores), np.argsort(-means)
         return {
             "photos": [
                 {"path": split.paths[row], **self._entry(split.labels[row], scores[row])}
-                for row in rows[allowed[split.labels[rows]]][:count]
+                for row in rows[(~known | allowed[split.labels])[rows]][:count]
             ],
             "species": [self._entry(label, means[label]) for label in labels[allowed[labels]][:count]],
         }
@@ -88,14 +90,17 @@ class Describer:
         }
 
     def _entry(self, label: int, score: float) -> dict[str, Any]:
+        if label == UNLABELLED:
+            return {"class": None, "name": "unlabelled", "score": round(float(score), 4), "seen": False}
         name, seen = self.split.classes[label], not self.split.unseen[label]
         return {"class": name, "name": species_name(name), "score": round(float(score), 4), "seen": seen}
 
     @cached_property
     def _photos(self) -> np.ndarray:
-        detector, marks = detector_of(self._run), marks_of(self._run)
-        parts = read_features(detector, "parts") if self._settings["features"] == "both" else None
-        vectors = photo_vectors(read_features(detector, "whole"), parts)
+        keeps_features = (self._run.folder / "features.safetensors").is_file()
+        source, marks = self._run if keeps_features else detector_of(self._run), marks_of(self._run)
+        parts = read_features(source, "parts") if self._settings["features"] == "both" and not keeps_features else None
+        vectors = photo_vectors(read_features(source, "whole"), parts)
         chances = read_features(marks, "marks") if marks else np.zeros((len(vectors), len(MARKS)), np.float32)
         return self._embed(np.hstack([vectors, chances]))
 

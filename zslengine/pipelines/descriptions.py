@@ -8,7 +8,7 @@ import numpy as np
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
 from zslengine.data.class_texts import ClassTexts
-from zslengine.data.dataset import Dataset
+from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.splits import Split
 from zslengine.data.term_weights import TermWeights
 from zslengine.runs.catalogue import built_in
@@ -39,7 +39,7 @@ def describe_classes(wanted: str, articles: Path | None, dataset: Dataset | None
         raise UserError("Attributes come from a data folder that has them for every class. Give one, or use text.")
 
     notes = []
-    if articles:
+    if articles := _articles_folder(articles, dataset, split):
         from zslengine.text.tfidf import term_weights  # scikit-learn takes a second to import
 
         text = term_weights(split.classes, read_articles(articles, split.classes))
@@ -51,12 +51,14 @@ def describe_classes(wanted: str, articles: Path | None, dataset: Dataset | None
     return Descriptions(text.weights, text, notes)
 
 
-def describe_with_phrases(articles: Path | None, split: Split, control: str, seed: int) -> Descriptions:
+def describe_with_phrases(
+    articles: Path | None, dataset: Dataset | None, split: Split, control: str, seed: int
+) -> Descriptions:
     from zslengine.text import controls
     from zslengine.text.description_space import DescriptionSpace, class_texts  # scikit-learn, as above
 
     notes = []
-    if articles:
+    if articles := _articles_folder(articles, dataset, split):
         read = read_articles(articles, split.classes)
         if control == "no-names":
             read, notes = controls.without_names(split.classes, read), ["A control: species' names are removed."]
@@ -69,3 +71,20 @@ def describe_with_phrases(articles: Path | None, split: Split, control: str, see
         texts = read_texts(built_in("phrases")).for_classes(split.classes)
         notes = ["No articles were given, so the classes are described by the built-in terms and phrases."]
     return Descriptions(DescriptionSpace(texts).classes, texts.counts, notes, texts)
+
+
+def _articles_folder(given: Path | None, dataset: Dataset | None, split: Split) -> Path | None:
+    """The built-in terms describe CUB's species, and never stand in for the descriptions of a user's own classes."""
+    folder = given or (dataset.articles if dataset else None)
+    if folder or split.dataset != OWN:
+        return folder
+    if dataset is None:
+        raise UserError("These features come with no descriptions of their classes. Give their folder with --data.")
+    if dataset.attributes is None:
+        raise UserError(
+            f"Nothing describes the classes in {dataset.folder}. Add attributes.csv or articles/<class>.txt."
+        )
+    raise UserError(
+        f"This needs a text about each class, and {dataset.folder} has none. Add articles/<class>.txt, or give "
+        "--articles. Attributes serve aibe, transport, eszsl, zslns and vsc."
+    )

@@ -6,14 +6,16 @@ from typing import cast
 
 from zslengine.core.errors import UserError
 from zslengine.core.settings.base import DEFAULT_BACKBONE, DescribedSettings, Settings
-from zslengine.core.settings.choices import RECOGNISERS, candidates, paper_preset, settings_of
+from zslengine.core.settings.choices import candidates, paper_preset, recognises, settings_of
 from zslengine.core.settings.pzsc import PzscSettings
 from zslengine.core.settings.transport import AlignmentSettings, PhrasesSettings
-from zslengine.data.dataset import Dataset
+from zslengine.data.check import screened
+from zslengine.data.dataset import OWN, Dataset, data_title
 from zslengine.data.formats import read_dataset
 from zslengine.data.photo_folders import PHOTO_SUFFIXES
 from zslengine.data.splits import Role, Split, make_split
 from zslengine.pipelines.descriptions import Descriptions, describe_classes, describe_with_phrases
+from zslengine.pipelines.own_checks import check_own_method, check_own_parts, check_same_data
 from zslengine.runs.catalogue import built_in, find_run
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
@@ -42,8 +44,10 @@ class Plan:
 def make_plan(request: Request) -> Plan:
     method = request.method
     _check_inputs(request)
-    dataset = read_dataset(request.data, request.split_lists, request.split) if request.data else None
-    if method not in RECOGNISERS:
+    dataset = screened(read_dataset(request.data, request.split_lists, request.split)) if request.data else None
+    if dataset and dataset.name == OWN:
+        check_own_method(request)
+    if not recognises(method):
         _with_photos(dataset, method)
     source = _source(request, dataset)
     name = source.manifest.dataset if source else cast(Dataset, dataset).name
@@ -57,21 +61,22 @@ def make_plan(request: Request) -> Plan:
     backbone = _backbone(request, dataset, source)
     if source:
         split = _split_of(source, request, wants_parts)
+        if dataset and name == OWN:
+            check_same_data(source, split, dataset)
     else:
         split = make_split(request.split, cast(Dataset, dataset), request.seed, request.split_lists)
     if wants_parts:
         _check_parts(options[0], method, dataset, source, split)
     if method == "marks":
         _check_marks_data(_with_photos(dataset, method), split)
-    unseen_photos = len(split.rows(Role.TEST_UNSEEN))
-    if options[0].transductive and unseen_photos < (needed := max(FEWEST_UNSEEN_PHOTOS, split.unseen.sum())):
-        raise UserError(f"The data has {unseen_photos} unseen photos, and {method} needs {needed}. Add photos.")
+    if options[0].transductive:
+        _check_pool(options[0], method, split)
 
     notes = [*(dataset.notes if dataset else []), *split.notes]
     descriptions = None
     if isinstance(options[0], PhrasesSettings):
-        descriptions = describe_with_phrases(request.articles, split, options[0].control, request.seed)
-    elif method in RECOGNISERS:
+        descriptions = describe_with_phrases(request.articles, dataset, split, options[0].control, request.seed)
+    elif recognises(method):
         wanted = options[0].semantics if isinstance(options[0], DescribedSettings) else "text"
         descriptions = describe_classes(wanted, request.articles, dataset, split)
         if isinstance(options[0], DescribedSettings):
@@ -103,7 +108,8 @@ def _source(request: Request, dataset: Dataset | None) -> Run | None:
     if source.manifest.method not in ("detector", "teacher"):
         raise UserError(f"{source.name} is not a detector or teacher run. `zsl runs` shows each run's method.")
     if dataset and dataset.name != source.manifest.dataset:
-        raise UserError(f"{source.name} has features of {source.manifest.dataset}, not {dataset.name}. Give one only.")
+        had, given = map(data_title, (source.manifest.dataset, dataset.name))
+        raise UserError(f"{source.name} has features of {had}, not {given}. Give one only.")
     return source
 
 
@@ -144,7 +150,9 @@ def _has_parts(request: Request, dataset: Dataset | None, source: Run | None) ->
 def _check_parts(settings: Settings, method: str, dataset: Dataset | None, source: Run | None, split: Split) -> None:
     if source and source.manifest.method != "detector":
         raise UserError(f"{source.name} is not a detector run, so it has no parts. Give a detector run.")
-    if not source and dataset and dataset.features is not None:
+    if split.dataset == OWN:
+        check_own_parts(settings, method, dataset, source)
+    elif not source and dataset and dataset.features is not None:
         if dataset.features.ndim != 3:
             raise UserError(f"{dataset.folder} has no features of parts. Give photos, or head to beak's features.")
         if isinstance(settings, PzscSettings) and settings.boxes == "annotated":
@@ -156,6 +164,15 @@ def _check_parts(settings: Settings, method: str, dataset: Dataset | None, sourc
             raise UserError(f"{photos.folder} does not have the photos that {source.name} had. Leave out --features.")
     elif not source or method == "locator":
         _with_photos(dataset, method).annotated_keypoints()
+
+
+def _check_pool(settings: Settings, method: str, split: Split) -> None:
+    photos, needed = len(split.pool_rows()), max(FEWEST_UNSEEN_PHOTOS, split.unseen.sum())
+    if photos < needed:
+        kind = "unseen and unlabelled" if len(split.rows(Role.UNLABELLED)) else "unseen"
+        raise UserError(f"The data has {photos} {kind} photos, and {method} needs {needed}. Add photos.")
+    if isinstance(settings, AlignmentSettings) and settings.imbalance > 1 and not len(split.rows(Role.TEST_UNSEEN)):
+        raise UserError("imbalance thins the labelled photos of unseen classes, and there are none. Leave it out.")
 
 
 def _check_marks_data(photos: Dataset, split: Split) -> None:

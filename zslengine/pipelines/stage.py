@@ -9,11 +9,11 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from zslengine.core.files import digest_arrays, digest_files, digest_values
+from zslengine.core.files import digest_arrays, digest_values
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import Progress
 from zslengine.core.settings.base import Settings
-from zslengine.data.dataset import Dataset
+from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.splits import Role
 from zslengine.methods.interface import Fit, Model, Task
 from zslengine.methods.validation import choose_settings
@@ -22,11 +22,12 @@ from zslengine.pipelines.plan import Plan
 from zslengine.runs.evaluation import scored_rows, write_evaluation
 from zslengine.runs.manifest import Manifest
 from zslengine.runs.run import Run
-from zslengine.runs.tables import read_features, write_split
+from zslengine.runs.tables import found_birds, read_features, write_split
 from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
+from zslengine.vision.cache import CachedFeatures, View, digest_photos
 from zslengine.vision.part_features import unit_or_zero
 
+ROUGH_BELOW = 5  # validation classes in a fold
 _LIBRARIES = ("zslengine", "torch", "transformers", "numpy", "scikit-learn", "umap-learn", "pillow")
 
 
@@ -49,12 +50,13 @@ class Stage:
         return Backbone(cast(str, self.plan.backbone), self.device)
 
     def features_of(self, views: list[View]) -> CachedFeatures:
-        return CachedFeatures(self.backbone, views, self.progress)
+        return CachedFeatures(self.backbone, views, self.progress, self.plan.request.processes)
 
     def views(self) -> list[View]:
-        """Every photo of the data, cut to its annotated box if it has one."""
-        dataset = self.plan.data()
-        boxes = [None] * len(dataset.paths) if dataset.boxes is None else list(dataset.boxes)
+        """Every photo of the data, cut to its annotated box if it has one, or to the bird that was found in it."""
+        dataset, source = self.plan.data(), self.plan.source
+        birds = found_birds(source) if source and dataset.boxes is None else dataset.boxes
+        boxes = [None] * len(dataset.paths) if birds is None else list(birds)
         return [View(dataset.file(row), box) for row, box in enumerate(boxes)]
 
     def crop_features(self) -> CachedFeatures:
@@ -83,12 +85,14 @@ class Stage:
     def data_fingerprint(self) -> str:
         """Equal for two runs only if they had the same photos, annotations and split."""
         dataset, split = self.plan.dataset, self.plan.split
-        if dataset is None:
+        if split.identity:
+            content = split.identity
+        elif dataset is None:
             content = cast(Run, self.plan.source).manifest.data_fingerprint
         elif dataset.images is None:
             content = digest_arrays(dataset.features)
         else:
-            photos = digest_files(dataset.file(row) for row in range(len(dataset.paths)))
+            photos = digest_photos(dataset.file(row) for row in range(len(dataset.paths)))
             content = photos + digest_arrays(dataset.boxes, dataset.keypoints)
         return digest_values(content, split.name, split.paths, digest_arrays(split.labels, split.roles))
 
@@ -97,11 +101,11 @@ class Stage:
     ) -> tuple[Any, Any]:
         """Choose the settings and fit a model with them. `features` has a row for every photo of the split.
 
-        A transductive method gets the rows in `pool` without their labels: by default, the unseen photos.
+        A transductive method gets the rows in `pool` without their labels: by default, the split's pool.
         """
         split, descriptions = self.plan.split, cast(Descriptions, self.plan.descriptions)
         training = split.rows(Role.TRAIN)
-        pool = split.rows(Role.TEST_UNSEEN) if pool is None else pool
+        pool = split.pool_rows() if pool is None else pool
         unlabelled = features[pool] if self.plan.candidates[0].transductive else None
         task = Task(features[training], split.labels[training], descriptions.semantics, split.unseen, unlabelled)
         settings = self._choose(validate_with or fit, task)
@@ -117,13 +121,18 @@ class Stage:
                 "There are too few seen classes to validate on, so the first value of each setting is used."
             )
             return options[0]
+        if self.plan.split.dataset == OWN and (most := max(fold.sum() for fold in folds)) < ROUGH_BELOW:
+            self.notes.append(
+                f"There are few seen classes to validate on: the settings were chosen by holding out at most {most} "
+                "at a time, so the choice is rough."
+            )
         best, self.validation = choose_settings(
             fit, task, options, folds, seed=self.seed, device=self.device, progress=self.progress
         )
         return best
 
     def evaluate(self, model: Model, features: np.ndarray) -> dict[str, Any]:
-        """Store the model's answers on the test photos, and return their figures."""
+        """Store the model's answers on the test and unlabelled photos, and return their figures."""
         split, test = self.plan.split, scored_rows(self.plan.split)
         scores = model.score(features[test])
         write_evaluation(self.run, split, scores)
@@ -135,6 +144,8 @@ class Stage:
         plan, source = self.plan, self.plan.source
         write_split(self.run, plan.split)
         self.run.write_json("metrics", metrics)
+        # On own data, that run's notes say how the birds were found, and in which photos none was.
+        inherited = source.manifest.notes if source and plan.split.dataset == OWN else []
         manifest = Manifest(
             method=plan.request.method,
             dataset=plan.split.dataset,
@@ -145,11 +156,12 @@ class Stage:
             backbone=plan.backbone,
             fine_tuned=source.manifest.fine_tuned if source else plan.request.method == "teacher",
             data_fingerprint=self.data_fingerprint,
+            data_id=plan.split.identity,
             photos=photos or self._photos_in_words(),
             built_on=source.manifest.content_hash if source else None,
             marks_from=self.marks.manifest.content_hash if self.marks else None,
             content_hash=self.run.hash_content(),
-            notes=[*plan.notes, *self.notes],
+            notes=list(dict.fromkeys([*plan.notes, *inherited, *self.notes])),
             validation=self.validation,
             device=self.device.type,
             libraries={library: version(library) for library in _LIBRARIES},

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from zslengine.core.errors import UserError
-from zslengine.data.dataset import Dataset, species_name
+from zslengine.data.dataset import UNLABELLED, Dataset, species_name
 from zslengine.data.parts import ANATOMIES, is_present, to_pixels
-from zslengine.data.splits import Role
+from zslengine.pipelines.photo_files import photo_rows
 from zslengine.runs.catalogue import detector_of
+from zslengine.runs.evaluation import scored_rows
 from zslengine.runs.run import Run
-from zslengine.runs.tables import read_features, read_split, read_terms
+from zslengine.runs.tables import found_birds, read_features, read_split, read_terms
 
 PER_SPECIES = 2
 
@@ -23,7 +23,7 @@ class PartCrop:
     path: str  # as in the split
     photographer: str
     species: str
-    seen: bool
+    seen: bool | None  # None with no label
     box: np.ndarray  # in the pixels of the file
     response: float
 
@@ -39,16 +39,14 @@ class TermResponses:
 
     def __init__(self, run: Run, dataset: Dataset) -> None:
         detector, self._split, text = detector_of(run), read_split(run), read_terms(run)
-        if dataset.name != self._split.dataset or dataset.images is None:
-            raise UserError(f"{dataset.folder} has no photos of {self._split.dataset}. Give their folder.")
-        row_of = {path: row for row, path in enumerate(dataset.paths)}
-        paths = self._split.paths
-        tested = [row for row in self._split.rows(Role.TEST_SEEN, Role.TEST_UNSEEN) if paths[row] in row_of]
-        self._dataset, self._rows = dataset, [row_of[paths[row]] for row in tested]
+        rows, tested = photo_rows(self._split, dataset), scored_rows(self._split)
+        self._tested = tested = tested[rows[tested] >= 0]
+        self._dataset, self._rows = dataset, rows[tested]
         self._labels = self._split.labels[tested]
         self._features = read_features(detector, "parts")[tested]
         boxes = detector.read_arrays("boxes")["parts"][tested].astype(float)
-        self._boxes = to_pixels(boxes, dataset.bird_boxes()[self._rows])
+        birds = found_birds(detector)
+        self._boxes = to_pixels(boxes, dataset.bird_boxes()[self._rows] if birds is None else birds[tested])
         self._terms, self._weights = text.terms, run.read_arrays("weights")
         self._wt = self._weights.get("wt", text.weights[~self._split.unseen])
 
@@ -65,8 +63,9 @@ class TermResponses:
         for photo in np.argsort(-responses):
             if responses[photo] <= 0 or len(crops) == count:
                 break
-            taken[self._labels[photo]] += 1
-            if taken[self._labels[photo]] <= PER_SPECIES:
+            label = self._labels[photo]
+            taken[label] += label != UNLABELLED
+            if taken[label] <= PER_SPECIES and self._split.shows(self._tested[photo], self._dataset, self._rows[photo]):
                 crops.append(self._crop(photo, at, float(responses[photo])))
         return crops
 
@@ -76,8 +75,8 @@ class TermResponses:
             file=dataset.file(row),
             path=dataset.paths[row],
             photographer=dataset.photographers[row] if dataset.photographers else "",
-            species=species_name(self._split.classes[label]),
-            seen=not self._split.unseen[label],
+            species="Unlabelled" if label == UNLABELLED else species_name(self._split.classes[label]),
+            seen=None if label == UNLABELLED else not self._split.unseen[label],
             box=self._boxes[photo, part, :4],
             response=response,
         )

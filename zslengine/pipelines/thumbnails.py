@@ -5,30 +5,31 @@ import io
 
 from PIL import Image
 
-from zslengine.analysis.pairs import join
 from zslengine.core.errors import UserError
-from zslengine.data.dataset import Dataset
+from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.photos import read_photo
+from zslengine.pipelines.photo_files import photo_rows
 from zslengine.runs.atlas import Atlas
 
 TERMS_OF_USE = {
     "CUB": "Photos: CUB-200-2011, Wah et al., for non-commercial research and education.",
     "NABirds": "Photos: NABirds, Cornell Lab of Ornithology and its photographers.",
+    OWN: "Photos: from the data folder.",
 }
 
 
 class Thumbnails:
     def __init__(self, atlas: Atlas, dataset: Dataset) -> None:
-        self._dataset, self._rows = dataset, join(atlas.paths, dataset.paths)
+        self._atlas, self._dataset, self._rows = atlas, dataset, photo_rows(atlas.split, dataset)[atlas.rows]
         self.at_hand = int((self._rows >= 0).sum())
-        if dataset.name != atlas.split.dataset or dataset.images is None or not self.at_hand:
-            raise UserError(f"The data folder has none of this run's {atlas.split.dataset} photos. Give one that has.")
+        if not self.at_hand:
+            raise UserError("The data folder has none of this run's test photos. Give one that has.")
         self.credit = TERMS_OF_USE.get(dataset.name, f"Photos: {dataset.name}, each under its owner's licence.")
 
     def of(self, photo: int, side: int) -> dict[str, str] | None:
-        """The picture as a data URL, and its photographer if known. None if the file is missing or damaged."""
+        """The picture as a data URL, and its photographer if known. None if the file is missing, damaged or changed."""
         dataset, row = self._dataset, self._rows[photo]
-        if row < 0:
+        if row < 0 or not self._atlas.split.shows(self._atlas.rows[photo], dataset, row):
             return None
         try:
             whole = read_photo(dataset.file(row))

@@ -13,6 +13,7 @@ from zslengine.core.files import Arrays
 from zslengine.core.metrics import best_among, recognition_figures
 from zslengine.core.progress import Progress
 from zslengine.core.settings.layouts import PROJECTIONS, LayoutSettings
+from zslengine.data.dataset import UNLABELLED
 from zslengine.data.splits import Role, Split
 from zslengine.methods import aibe
 from zslengine.methods.centres import NearestCentre
@@ -62,7 +63,15 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
     test = scored_rows(split)
     scored, labels = features[test], split.labels[test]
     photos, visual = unit(scored), visual_centres(unit(features), split.labels, len(split.classes))
-    atlas = {"steps": np.array(list(twins.with_usa.history)), "visual.shift": domain_shift(visual, split.unseen)}
+    known, shown_as = (
+        split.has_photos,
+        np.where(labels == UNLABELLED, best_among(twins.score(scored), split.unseen), labels),
+    )
+    if not known.all():  # these stand-ins only place such a class on the map, and enter no figure
+        stand_ins = visual_centres(photos, shown_as, len(known))
+        visual[~known] = np.where(stand_ins.any(axis=1, keepdims=True), stand_ins, twins.with_usa.centres)[~known]
+    atlas = {"steps": np.array(list(twins.with_usa.history))}
+    atlas["visual.shift"] = domain_shift(visual[known], split.unseen[known])
 
     kept: dict[bytes, int] = {}
     snapshots: list[np.ndarray] = []
@@ -73,6 +82,7 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
         atlas[f"{name}.frames"] = np.array([kept[centres.tobytes()] for centres in twin.history.values()])
         atlas[f"{name}.shift"] = domain_shift(twin.centres, split.unseen)
     atlas["distance"] = np.linalg.norm(np.array(snapshots) - visual, axis=-1)
+    atlas["distance"][:, ~known] = np.nan
 
     contests = {"unseen": split.unseen, "all": np.ones_like(split.unseen)}
     named: dict[str, list[np.ndarray]] = {contest: [] for contest in contests}
@@ -81,7 +91,7 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
         for contest, classes in contests.items():
             named[contest].append(best_among(scores, classes).astype(np.min_scalar_type(len(classes))))
     for contest, classes in contests.items():
-        atlas |= anchor(visual[classes], photos, classes[labels]).as_arrays(f"{contest}.visual.")
+        atlas |= anchor(visual[classes], photos, classes[shown_as]).as_arrays(f"{contest}.visual.")
         atlas |= between(np.array(snapshots)[:, classes], visual[classes]).as_arrays(f"{contest}.semantic.")
         atlas[f"{contest}.right"] = np.packbits(np.array(named[contest]) == labels, axis=1)
         atlas |= {f"{contest}.{name}": named[contest][atlas[f"{name}.frames"][-1]] for name in twins._fields}
@@ -90,7 +100,7 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
 
 def _unseen_maps(split: Split, twins: aibe.Twins, atlas: Arrays, layouts: dict[str, Layout]) -> Arrays:
     """The finished twins on the unseen photos, as plain positions, which is what format 1 promises."""
-    unseen = split.unseen[split.labels[scored_rows(split)]]
+    unseen = split.roles[scored_rows(split)] == Role.TEST_UNSEEN
     visual, semantic = stored_centres(atlas, "unseen")
     centres, maps = {"visual": visual}, {}
     for name in twins._fields:

@@ -7,8 +7,10 @@ import numpy as np
 
 from zslengine.core.metrics import FIGURES, box_overlaps, keypoint_hits, percent
 from zslengine.core.settings.detectors import DetectorSettings
+from zslengine.data.dataset import OWN
 from zslengine.data.parts import ANATOMIES, Anatomy, is_present, to_pixels, to_relative
 from zslengine.data.splits import Role
+from zslengine.pipelines.own_birds import detect_own_birds
 from zslengine.pipelines.stage import Stage
 from zslengine.runs.evaluation import scored_rows
 from zslengine.runs.tables import write_features
@@ -20,6 +22,9 @@ BATCH = 32
 
 
 def train_detector(stage: Stage) -> None:
+    if stage.plan.split.dataset == OWN:
+        detect_own_birds(stage)
+        return
     settings = cast(DetectorSettings, stage.plan.candidates[0])
     dataset, split = stage.plan.data(), stage.plan.split
     anatomy, birds, training = ANATOMIES[dataset.name], dataset.bird_boxes(), split.rows(Role.TRAIN)

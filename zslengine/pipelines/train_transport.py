@@ -8,6 +8,7 @@ from zslengine.analysis.confidence import fit_confidence
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.settings.transport import AlignmentSettings
 from zslengine.data.class_texts import ClassTexts
+from zslengine.data.dataset import UNLABELLED
 from zslengine.data.marks import MARKS
 from zslengine.data.pools import draw_pool
 from zslengine.data.splits import Role
@@ -16,7 +17,7 @@ from zslengine.methods.interface import Model
 from zslengine.methods.whitened_centres import photo_vectors
 from zslengine.pipelines.descriptions import Descriptions
 from zslengine.pipelines.stage import Stage
-from zslengine.runs.tables import read_features
+from zslengine.runs.tables import read_features, write_features
 from zslengine.runs.texts import write_texts
 
 
@@ -34,6 +35,8 @@ def train_phrases(stage: Stage) -> None:
     chances = read_features(stage.marks, "marks") if stage.marks else np.zeros((len(vectors), len(MARKS)), np.float32)
     features = np.hstack([vectors, chances])
     settings, model = stage.train_recogniser(phrases.fit, features, pool=pool)
+    if not (stage.plan.source and stage.plan.source.manifest.method == "detector"):
+        write_features(stage.run, whole=vectors)  # for ranking the photos by a typed description
     write_texts(stage.run, cast(ClassTexts, cast(Descriptions, stage.plan.descriptions).texts))
     stage.run.write_arrays("weights", model.appearance.arrays() | model.marks.arrays("marks."))
     figures = stage.evaluate(model, features) | _pool_figures(stage, model, features, pool, model.appearance.sizes)
@@ -56,7 +59,9 @@ def _pool_figures(
         return {}
     split = stage.plan.split
     stage.run.write_arrays("pool", {"rows": pool.astype(np.int32), "sizes": sizes})
-    true = np.bincount(split.labels[pool], minlength=len(split.classes))[split.unseen]
     figures = recognition_figures(model.score(features[pool]), split.labels[pool], split.unseen)
+    if UNLABELLED in split.labels[pool]:  # so the true sizes are unknown
+        return {"in_pool": figures | {"photos": len(pool), "size_error": None, "equal_size_error": None}}
+    true = np.bincount(split.labels[pool], minlength=len(split.classes))[split.unseen]
     errors = {"size_error": np.abs(sizes - true).mean(), "equal_size_error": np.abs(true.mean() - true).mean()}
     return {"in_pool": figures | {"photos": len(pool)} | {name: float(error) for name, error in errors.items()}}

@@ -16,8 +16,14 @@ from zslengine.runs.maps import TWINS, read_map
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_split
 
-# Unseen photos alone are named among the unseen classes. Otherwise every class competes.
-CONTEST_OF = {"unseen": "unseen", "seen": "all", "all": "all"}
+# Unseen or unlabelled photos alone are named among the unseen classes. Otherwise every class competes.
+CONTEST_OF = {"unseen": "unseen", "seen": "all", "all": "all", "unlabelled": "unseen"}
+_ROLES_OF = {
+    "unseen": [Role.TEST_UNSEEN],
+    "seen": [Role.TEST_SEEN],
+    "all": [Role.TEST_UNSEEN, Role.TEST_SEEN],
+    "unlabelled": [Role.UNLABELLED],
+}
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,8 @@ class Atlas:
         return [species_name(name) for name in self.split.classes]
 
     def within(self, scope: str) -> np.ndarray:
-        """Flags for the `unseen`, `seen` or `all` photos."""
-        unseen = self.split.unseen[self.labels]
-        return {"unseen": unseen, "seen": ~unseen, "all": np.ones_like(unseen)}[scope]
+        """Flags for the `unseen`, `seen` or `all` test photos, or for the `unlabelled` ones."""
+        return np.isin(self.split.roles[self.rows], _ROLES_OF[scope])
 
 
 def has_full_atlas(run: Run) -> bool:

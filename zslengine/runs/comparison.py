@@ -1,14 +1,16 @@
 """Recogniser runs side by side, and beside the published figures."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from zslengine.core.errors import UserError
 from zslengine.core.metrics import FIGURES
-from zslengine.core.settings.choices import METHODS, RECOGNISERS
-from zslengine.runs.catalogue import finished_runs
+from zslengine.core.settings.choices import RECOGNISERS, recognises, title_of
+from zslengine.runs.catalogue import all_runs, finished_runs
 from zslengine.runs.published import Published, all_published, published
 from zslengine.runs.run import Run
 
@@ -21,22 +23,30 @@ _HEADLINES = ("AIBE", "PZSC-DET")
 class Benchmark:
     dataset: str
     split: str
+    data_id: str = ""  # of own data
 
     @classmethod
     def of(cls, run: Run) -> "Benchmark":
-        return cls(run.manifest.dataset, run.manifest.split)
+        return cls(run.manifest.dataset, run.manifest.split, run.manifest.data_id or "")
 
     def __str__(self) -> str:
-        return f"{self.dataset} {self.split.upper()}"
+        return f"Own {self.data_id}" if self.data_id else f"{self.dataset} {self.split.upper()}"
 
 
 def recognisers() -> list[Run]:
-    return [run for method in RECOGNISERS for run in finished_runs(method)]
+    """Those of our own methods first, method by method."""
+    runs = []
+    for run in all_runs():
+        with suppress(UserError):  # `zsl runs` reports unfinished and damaged runs
+            if recognises(run.manifest.method):
+                runs.append(run)
+    places = {method: place for place, method in enumerate(RECOGNISERS)}
+    return sorted(runs, key=lambda run: places.get(run.manifest.method, len(places)))
 
 
 def figures_table(runs: Sequence[Run]) -> pd.DataFrame:
     rows = [
-        {"Run": name, "Method": METHODS[run.manifest.method].title, "Data": str(Benchmark.of(run))}
+        {"Run": name, "Method": title_of(run.manifest.method), "Data": str(Benchmark.of(run))}
         | {heading: figures.get(key) for key, heading in HEADINGS.items()}
         | protocol
         for run in runs
@@ -140,6 +150,8 @@ def _backbone(run: Run) -> str:
 def _settings(run: Run) -> dict[str, str]:
     manifest = run.manifest
     general = manifest.model_dump(include={"method", "dataset", "split", "seed", "photos", "transductive"})
+    if manifest.data_id:
+        general["dataset"] = str(Benchmark.of(run))
     values = general | {"backbone": _backbone(run), "semantics": "text"} | manifest.settings
     if source := _source(run):
         values["features from"] = source.name

@@ -19,6 +19,7 @@ class Manifest(BaseModel):
     backbone: str | None  # None where the features came from a file
     fine_tuned: bool  # the features are a Mean Teacher's
     data_fingerprint: str
+    data_id: str | None = None  # tells one set of own data, with its unseen classes, from another
     photos: str  # what the images were, in words
     built_on: str | None  # the content hash of the detector or teacher run whose features this one used
     marks_from: str | None = None  # and that of the field-marks run

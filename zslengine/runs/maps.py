@@ -17,7 +17,7 @@ class TwinMap:
     centres: np.ndarray  # (species, 2) semantic centres
     distance: np.ndarray  # (species,) from the visual centre, in the embedding space
     predicted: np.ndarray  # (photos,) rows of `species`
-    accuracy: np.ndarray  # (species,) in percent
+    accuracy: np.ndarray  # (species,) in percent; NaN with no photo
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ def read_map(run: Run, projection: str) -> Map:
     twins = {}
     for twin in TWINS:
         predicted = np.searchsorted(unseen, arrays[f"{twin}.predicted"])
-        accuracy = 100 * np.bincount(labels, predicted == labels) / np.bincount(labels)
+        sizes = np.bincount(labels, minlength=len(unseen))
+        accuracy = 100 * np.bincount(labels, predicted == labels, len(unseen)) / np.where(sizes > 0, sizes, np.nan)
         twins[twin] = TwinMap(arrays[f"{projection}.{twin}"], arrays[f"{twin}.distance"], predicted, accuracy)
     species = [species_name(split.classes[label]) for label in unseen]
     return Map(species, labels, arrays[f"{projection}.photos"], arrays[f"{projection}.visual"], twins)

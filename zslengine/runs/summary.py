@@ -35,4 +35,6 @@ def protocol(run: Run) -> str:
     described = f", classes described by {semantics}" if (semantics := manifest.settings.get("semantics")) else ""
     backbone = f"{manifest.backbone}{' tuned by Mean Teacher' * manifest.fine_tuned} on " if manifest.backbone else ""
     caveat = " Not like for like with the papers, which use other backbones and whole photos." if backbone else ""
+    if manifest.data_id:  # nothing is published to compare with
+        return f"Own data {manifest.data_id}, {setting}{described}, {backbone}{manifest.photos}."
     return f"{SPLIT_TITLES[manifest.split]}, {setting}{described}, {backbone}{manifest.photos}.{caveat}"

@@ -9,7 +9,8 @@ from zslengine.runs.run import Run
 
 
 def write_split(run: Run, split: Split) -> None:
-    run.write_json("split", {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes")})
+    names = {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes", "digests")}
+    run.write_json("split", {key: value for key, value in names.items() if value is not None})
     photos: Arrays = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
     run.write_arrays("split", {"unseen": split.unseen, "folds": split.folds, **photos})
 
@@ -32,6 +33,11 @@ def read_features(run: Run, name: str) -> np.ndarray:
     """`whole` is (photos, width), and `parts` is (photos, parts, width)."""
     arrays = run.read_arrays("features")
     return arrays[name] * arrays[f"{name}.scale"]
+
+
+def found_birds(run: Run) -> np.ndarray | None:
+    """(photos, 4) in pixels, from a detector run on photos that came without boxes."""
+    return run.read_arrays("boxes").get("birds") if run.manifest.method == "detector" else None
 
 
 def write_terms(run: Run, text: TermWeights) -> None:
