@@ -1,12 +1,15 @@
-"""Find runs: the built-in ones, the workspace's, and any other by its path."""
+"""Find runs (the built-in ones, the workspace's, and any other by its path), and make room for new ones."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
 
 from zslengine.core.errors import UserError
 from zslengine.core.workspace import bundled, workspace
+from zslengine.runs.names import LONGEST_NAME, check_name, folded
 from zslengine.runs.run import Run
 
 BUILT_IN = {
@@ -19,10 +22,10 @@ def built_in(method: str) -> Run:
 
 
 def all_runs() -> list[Run]:
-    return [*_runs_in(bundled("checkpoints")), *_runs_in(workspace() / "runs")]
+    return [*_runs_in(bundled("checkpoints")), *_runs_in(own_folder())]
 
 
-def finished_runs(method: str) -> list[Run]:
+def finished_runs(method: str | None = None) -> list[Run]:
     return list(_readable(all_runs(), method))
 
 
@@ -44,11 +47,15 @@ def marks_of(run: Run) -> Run | None:
     return _needed_by(run, "marks", run.manifest.marks_from) if run.manifest.marks_from else None
 
 
+def with_content(content_hash: str | None, beside: Run, method: str | None = None) -> Run | None:
+    """Under whatever name: beside the given run, built in or in the workspace."""
+    runs = _readable([*_runs_in(beside.folder.parent), *all_runs()], method)
+    return next((run for run in runs if run.manifest.content_hash == content_hash), None)
+
+
 def _needed_by(run: Run, method: str, content_hash: str | None) -> Run:
-    """Under whatever name: beside the run, built in or in the workspace."""
-    for needed in _readable([*_runs_in(run.folder.parent), *all_runs()], method):
-        if needed.manifest.content_hash == content_hash:
-            return needed
+    if needed := with_content(content_hash, run, method):
+        return needed
     raise UserError(f"The run {run.name} needs the {method} run it was trained on. Copy that into {run.folder.parent}")
 
 
@@ -76,30 +83,56 @@ def grounding_runs(*replacements: Run) -> dict[str, Run]:
     return runs
 
 
+def is_built_in(run: Run) -> bool:
+    return run.folder.parent.resolve() == bundled("checkpoints").resolve()
+
+
+def own_folder() -> Path:
+    return workspace() / "runs"
+
+
+def naming() -> BaseFileLock:
+    """Held from finding a name free until its folder exists. A thread may take it again."""
+    own_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(workspace() / "names.lock", is_singleton=True)
+
+
+def check_free(*names: str, but_for: Run | None = None) -> None:
+    taken = _taken_names()
+    for name in names:
+        check_name(name)
+        if (holder := taken.get(folded(name))) and not (but_for and holder == but_for.name):
+            raise UserError(f"A run named {holder} exists already. Choose another name.")
+
+
+def free_name(name: str, avoid: Iterable[str] = ()) -> str:
+    """The name itself, or else the first free `name-N`."""
+    taken = {*_taken_names(), *map(folded, avoid)}
+    if folded(name) not in taken:
+        return name
+    names = (f"{name[: LONGEST_NAME - len(suffix)]}{suffix}" for suffix in map("-{}".format, count(1)))
+    return next(name for name in names if folded(name) not in taken)
+
+
 def create_run(name: str) -> Run:
-    if not re.fullmatch(r"[^\W_](?:[\w.-]{0,62}[^\W_])?", name):
-        raise UserError(
-            f"{name!r} cannot name a run. Use up to 64 letters, digits, dots, dashes and underscores, "
-            "with a letter or digit at each end."
-        )
-    folder = workspace() / "runs" / name
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    if name not in BUILT_IN.values():
-        with suppress(FileExistsError):
-            folder.mkdir()
-            return Run(folder)
-    raise UserError(f"A run named {name} exists already. Choose another name.")
+    with naming():
+        check_free(name)
+        (own_folder() / name).mkdir()
+    return Run(own_folder() / name)
 
 
 def create_numbered_run(stem: str) -> Run:
-    parent = workspace() / "runs"
-    parent.mkdir(parents=True, exist_ok=True)
-    number = 1
+    """This takes no lock, since a job may call it on a cluster's file system that has none."""
+    own_folder().mkdir(parents=True, exist_ok=True)
     while True:
         with suppress(FileExistsError):
-            (parent / f"{stem}-{number}").mkdir()
-            return Run(parent / f"{stem}-{number}")
-        number += 1
+            (folder := own_folder() / free_name(stem, avoid=[stem])).mkdir()
+            return Run(folder)
+
+
+def _taken_names() -> dict[str, str]:
+    """Anything in the folder holds its name, whether or not it is a run yet."""
+    return {folded(name): name for name in [*(entry.name for entry in own_folder().glob("*")), *BUILT_IN.values()]}
 
 
 def _is_run(folder: Path) -> bool:
@@ -110,8 +143,8 @@ def _runs_in(parent: Path) -> list[Run]:
     return [Run(folder) for folder in sorted(parent.glob("*")) if _is_run(folder)]
 
 
-def _readable(runs: list[Run], method: str) -> Iterator[Run]:
+def _readable(runs: list[Run], method: str | None) -> Iterator[Run]:
     for run in runs:
         with suppress(UserError):  # `zsl runs` and the Train page report unfinished and damaged runs
-            if run.manifest.method == method:
+            if method in (run.manifest.method, None):
                 yield run
