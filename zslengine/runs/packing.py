@@ -58,9 +58,7 @@ def runs_to_pack(run: Run) -> list[Run]:
         if own.hash_content() != own.manifest.content_hash:
             raise UserError(f"The files of {own.name} have changed since it was trained. Train it again.")
         if any(PureWindowsPath(path).anchor for path in own.read_json("split")["paths"]):
-            raise UserError(
-                f"{own.name} lists its photos by their full paths. Train it with relative ones to share it."
-            )
+            raise UserError(f"{own.name} lists its photos by full paths. Train it with relative ones to share it.")
     return runs
 
 
