@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zslengine.cli import data, describe, export, ground, inspect, layout, serve, train
+from zslengine.cli import data, describe, export, ground, inspect, keep, layout, predictions, serve, sweep, train
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -20,8 +20,18 @@ cli.command()(describe.describe)
 cli.command()(train.train)
 cli.command()(train.resume)
 cli.command()(train.cancel)
+cli.command()(train.log)
+cli.command()(sweep.sweep)
+cli.command()(sweep.sweeps)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
+cli.command()(predictions.predictions)
+cli.command()(keep.command)
+cli.command()(keep.rename)
+cli.command()(keep.delete)
+cli.command()(keep.pack)
+cli.command("import")(keep.import_)
+cli.command()(keep.cache)
 cli.command()(export.export)
 cli.command()(layout.layout)
 cli.add_typer(data.commands, name="data")

@@ -1,0 +1,72 @@
+"""A figure against the setting that a sweep varied."""
+
+import math
+from typing import Any
+
+import plotly.graph_objects as go
+
+from zslengine.charts.style import ACCENT, GREY, plain
+from zslengine.runs.sweeps import FIGURES, runs_in
+
+# Values that span this factor get a logarithmic axis.
+WIDE_RANGE = 30
+
+
+def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
+    """The mean with one standard deviation each way, and a dot for each seed. A value with no result is a gap."""
+    values = [point["value"] for point in summary["points"]]
+    numbers = _as_numbers(values)
+    places = dict(zip(values, numbers or range(len(values)), strict=True))
+    points = sorted(summary["points"], key=lambda point: places[point["value"]])
+    spreads = [point["figures"].get(figure, {}) for point in points]
+    runs = [run for run in runs_in(summary) if run["metrics"].get(figure) is not None]
+    shown = "%{y:.3f}" if figure == "ausuc" else "%{y:.1f}"
+    mean = go.Scatter(
+        x=[places[point["value"]] for point in points],
+        y=[spread.get("mean") for spread in spreads],
+        error_y={"array": [spread.get("sd") for spread in spreads], "thickness": 1.5},
+        customdata=[spread.get("n") for spread in spreads],
+        name="mean ± standard deviation",
+        mode="lines+markers" if numbers else "markers",
+        line_color=ACCENT,
+        marker_size=9,
+        hovertemplate=shown + ", the mean of %{customdata}<extra></extra>",
+    )
+    seeds = go.Scatter(
+        x=[places[run["value"]] for run in runs],
+        y=[run["metrics"][figure] for run in runs],
+        text=[plain(run["name"]) for run in runs],
+        name="one seed",
+        mode="markers",
+        marker={"color": GREY, "size": 7, "symbol": "circle-open"},
+        hovertemplate="%{text}: " + shown + "<extra></extra>",
+    )
+    return go.Figure([seeds, mean]).update_layout(
+        height=340,
+        margin={"l": 0, "r": 10, "t": 30, "b": 0},
+        xaxis={
+            "title": plain(summary["setting"]),
+            **_axis(list(places.values())),
+            "tickvals": list(places.values()),
+            "ticktext": list(map(plain, places)),
+        },
+        yaxis_title=f"{FIGURES[figure]} on test photos{'' if figure == 'ausuc' else ', %'}",
+        showlegend=True,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    )
+
+
+def _as_numbers(values: list[str]) -> list[float] | None:
+    try:
+        return list(map(float, values))
+    except ValueError:
+        return None
+
+
+def _axis(places: list[float]) -> dict[str, Any]:
+    """It spans all the values, so that it stays still while results come in."""
+    low, high = min(places), max(places)
+    if is_wide := 0 < WIDE_RANGE * low <= high:
+        low, high = math.log10(low), math.log10(high)
+    margin = (high - low) / 12 or 1
+    return {"type": "log" if is_wide else "linear", "range": [low - margin, high + margin]}

@@ -1,0 +1,145 @@
+"""`zsl sweep` and `zsl sweeps`."""
+
+import json
+import sys
+import time
+from typing import Annotated, Any
+
+import typer
+
+from zslengine.cli import options
+from zslengine.cli.tables import print_table
+from zslengine.cli.terminal import TerminalProgress
+from zslengine.core.errors import UserError
+from zslengine.core.settings.choices import parse_assignments
+from zslengine.runs.jobs import ACTIVE
+from zslengine.runs.sweeps import (
+    FIGURES,
+    MAX_RUNS,
+    all_sweeps,
+    figures_in,
+    find_sweep,
+    runs_in,
+    spread_in_words,
+    states_in,
+    summarise_sweep,
+)
+
+POLL_SECONDS = 1
+
+
+def sweep(
+    method: options.Method,
+    vary: Annotated[list[str], typer.Option(metavar="KEY=A,B,C", help="The setting to sweep, and its values.")],
+    seeds: Annotated[
+        str, typer.Option(metavar="N,N,N", help=f"Each value is trained with each seed, in {MAX_RUNS} runs at most.")
+    ] = "0,1,2",
+    data: options.Data = None,
+    split: options.SplitName = None,
+    split_lists: options.SplitLists = None,
+    articles: options.Articles = None,
+    not_birds: options.NotBirds = None,
+    features: options.Features = None,
+    backbone: options.Backbone = None,
+    name: Annotated[str | None, typer.Option(metavar="SWEEP", help="The sweep's name, which starts its runs'.")] = None,
+    preset: options.Preset = "default",
+    settings: options.Assignments = None,
+    device: options.Device = "auto",
+    processes: options.Processes = 1,
+    slurm: options.Slurm = False,
+    slurm_options: options.SlurmOptions = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Print the sweep's name, and do not wait.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Queue a run for each value of a setting and each seed, and print accuracy against the setting."""
+    from zslengine.pipelines.sweeping import parse_seeds, start_sweep
+
+    if len(vary) > 1:
+        raise UserError("A sweep varies one setting. Give --vary once, and make another sweep for the next.")
+    request = options.make_request(
+        method,
+        data=data,
+        split=split,
+        split_lists=split_lists,
+        articles=articles,
+        not_birds=not_birds,
+        features=features,
+        backbone=backbone,
+        seed=0,
+        preset=preset,
+        settings=settings,
+        device=device,
+        processes=processes,
+        slurm=slurm,
+        slurm_options=slurm_options,
+    )
+    ((setting, values),) = parse_assignments(vary).items()
+    started = start_sweep(request, setting, values, parse_seeds(seeds), name)
+    name = started.grid.name
+    if detach or request.slurm is not None:
+        print(json.dumps(summarise_sweep(started)) if as_json else name)
+        return
+    print(
+        f"Queued {len(started.cells)} runs. They go on after Ctrl-C; `zsl sweeps {name}` shows them.", file=sys.stderr
+    )
+    summary = _when_ended(name)
+    _print_sweep(summary, as_json)
+    if unfinished := [run for run in runs_in(summary) if run["state"] not in ("done", "deleted")]:
+        raise UserError(f"Some runs did not finish: {states_in(unfinished)}. `zsl sweeps {name} --resume` tries again.")
+
+
+def sweeps(
+    name: Annotated[str | None, typer.Argument(metavar="[SWEEP]", help="Left out, all are listed.")] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Stop its queued and running jobs.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Queue its stopped jobs again.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the sweeps, or show one's accuracy against its setting."""
+    if (cancel or resume) and (name is None or cancel == resume):
+        raise UserError("Name one sweep, and give either --cancel or --resume.")
+    if name is None:
+        _print_list(list(map(summarise_sweep, all_sweeps().values())), as_json)
+        return
+    found = find_sweep(name)
+    if cancel or resume:
+        from zslengine.pipelines.sweeping import cancel_sweep, resume_sweep
+
+        runs = cancel_sweep(found) if cancel else resume_sweep(found)
+        print(f"{'Cancelled' if cancel else 'Resumed'} {len(runs)} of its {len(found.cells)} runs.", file=sys.stderr)
+    _print_sweep(summarise_sweep(found), as_json)
+
+
+def _when_ended(name: str) -> dict[str, Any]:
+    with TerminalProgress() as progress:
+        while True:
+            summary = summarise_sweep(find_sweep(name))
+            ended = [run["state"] not in ACTIVE for run in runs_in(summary)]
+            progress.advance("Runs", sum(ended), len(ended))
+            if all(ended):
+                return summary
+            time.sleep(POLL_SECONDS)
+
+
+def _print_list(summaries: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summaries))
+        return
+    rows = [[own["name"], own["method"], own["setting"], states_in(runs_in(own))] for own in summaries]
+    print_table([["name", "method", "setting", "runs"], *rows])
+
+
+def _print_sweep(summary: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summary))
+        return
+    figures = figures_in(summary)
+    rows = [
+        [point["value"], *(spread_in_words(point, figure) for figure in figures), states_in(point["runs"])]
+        for point in summary["points"]
+    ]
+    print(f"{summary['name']}: {summary['method']}, mean ± standard deviation over seeds")
+    print_table([[summary["setting"], *(FIGURES[figure] for figure in figures), "runs"], *rows])
+    for run in runs_in(summary):
+        if run["error"]:
+            print(f"{run['name']}: {run['error']}")
+    print(*summary["notes"], sep="\n")
