@@ -21,7 +21,7 @@ def test_browsing_loads_no_model(page, start_app):
         ("Results", "AUSUC"),
     ):
         page.get_by_role("link", name=name).first.click()
-        expect(page.get_by_text(shows, exact=True)).to_be_visible()
+        expect(page.get_by_text(shows, exact=True).first).to_be_visible()
     process = psutil.Process(server.pid)
     assert {link.laddr.ip for link in process.net_connections() if link.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     if psutil.LINUX:

@@ -19,7 +19,7 @@ def test_the_tour_leads_through_the_pages_with_the_runs_figures(page, start_app,
     page.get_by_role("link", name="Take the tour").click()
     bar, main = chart(page, "tour"), page.get_by_test_id("stMainBlockContainer")
     for step, says, shows in (
-        ("gap", "is unseen", "Without USA"),
+        ("gap", "is unseen", "Mistakes come first"),
         ("usa", figure("aibe", "zsl"), "Play training"),
         ("parts", figure("detector", "pck"), "Keypoint PCK"),
         ("words", figure("pzsc", "zsl"), "Visual terms"),

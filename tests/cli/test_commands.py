@@ -17,7 +17,15 @@ FIGURES = {"zsl", "seen", "unseen", "h", "ausuc"}
 def test_runs_lists_the_built_in_ones():
     runs = {run["name"]: run for run in zsl_json("runs")}
     assert {(run["split"], run["state"]) for run in runs.values()} == {("ps", "done")}
-    assert {run["method"] for run in runs.values()} == {"aibe", "pzsc", "detector", "locator"}
+    assert {run["method"] for run in runs.values()} == {
+        "aibe",
+        "pzsc",
+        "detector",
+        "locator",
+        "marks",
+        "transport",
+        "phrases",
+    }
     assert set(runs["cub-aibe"]["metrics"]["without_usa"]) >= FIGURES
     assert f"{runs['cub-aibe']['metrics']['zsl']:.1f}" in zsl("runs").stdout
 

@@ -21,6 +21,7 @@ def describer():
 
 
 def test_unseen_attributes_never_reach_the_text_model(cub, articles, tiny_backbone, tmp_path, monkeypatch):
+    monkeypatch.setattr("zslengine.data.parts.MISSING_BELOW", 0)  # on random weights, the detector is sure of no part
     table = cub / "attributes/class_attribute_labels_continuous.txt"
 
     def learned(workspace):
