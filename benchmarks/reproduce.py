@@ -9,6 +9,7 @@ import typer
 from benchmarks import aibe_tables, own_tables, text_tables
 from benchmarks.lab import Lab
 from benchmarks.markdown import fill
+from benchmarks.phrase_reading import phrase_reading
 from benchmarks.whole_photos import whole_photos as whole_photo_tables
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
@@ -23,6 +24,7 @@ STUDIES: dict[str, Callable[[Lab], list[str]]] = {
     "marks": own_tables.marks,
     "transport": own_tables.transport,
     "phrases": own_tables.phrases,
+    "reading": phrase_reading,
     "whole-photos": whole_photo_tables,
 }
 

@@ -12,7 +12,7 @@ from zslengine.pipelines.launch import train_here
 from zslengine.runs.catalogue import built_in
 from zslengine.runs.request import Request
 
-JOB_FILES = ("job.json", "job.lock")  # these hold the builder's own paths
+JOB_FILES = ("job.*", "output.txt")  # these hold the builder's own paths
 
 
 def rebuild(
