@@ -2,6 +2,8 @@
 
 import errno
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.workspace import workspace
@@ -23,7 +25,7 @@ def explain(error: BaseException) -> str | None:
         return text
     if number in (errno.ENOSPC, errno.EDQUOT):
         cause = "The disk is full" if number == errno.ENOSPC else "Your disk quota is used up"
-        return f"{cause}. Make room for {workspace()}, by clearing caches or deleting runs, and resume the job."
+        return f"{cause}. Make room for {workspace()} (see `zsl cache`), and resume or start the job again."
     if number == errno.EFBIG:
         return "A file is larger than this system allows. Raise the limit (`ulimit -f`), and resume the job."
     if _NO_GPU_MEMORY.search(text):
@@ -33,6 +35,16 @@ def explain(error: BaseException) -> str | None:
     if _NOT_FINITE.search(text) or type(error).__name__.endswith("LinAlgError"):
         return str(diverged(first_line(error).rstrip(".")))
     return f"{first_line(error)}. Mend that, and resume the job." if isinstance(error, OSError) else None
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, UserError) or not (cause := explain(error)):
+            raise
+        raise UserError(cause) from error
 
 
 def diverged(sign: str) -> UserError:

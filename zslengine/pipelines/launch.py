@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from zslengine.core.errors import UserError
-from zslengine.core.failures import explain
+from zslengine.core.failures import explain, explaining
 from zslengine.core.progress import Progress
 from zslengine.pipelines.places import places_for
 from zslengine.pipelines.plan import Plan, make_plan
@@ -50,7 +50,8 @@ def resume_here(run: Run, echo: Progress, device: str | None = None) -> None:
 
 def resume_detached(run: Run, device: str | None = None, slurm: dict[str, str] | None = None) -> None:
     """Where it ran before. Slurm options are added to any that it had."""
-    submit(run, _plan_again(run, device, slurm).request)
+    with explaining():
+        submit(run, _plan_again(run, device, slurm).request)
 
 
 def work(run: Run) -> None:
@@ -82,9 +83,11 @@ def _new_run(request: Request, name: str | None) -> Iterator[tuple[Plan, Run, Re
     """Bad input, or a job that cannot even be recorded, leaves no run behind."""
     check_placement(request)
     plan = make_plan(request)
-    run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
+    with explaining():
+        run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
     try:
-        yield plan, run, request.model_copy(update={"split": plan.split.name})
+        with explaining():
+            yield plan, run, request.model_copy(update={"split": plan.split.name})
     finally:
         if not (run.folder / "job.json").exists():
             shutil.rmtree(run.folder, ignore_errors=True)

@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from zslengine.core.errors import UserError, first_line
-from zslengine.core.failures import explain
+from zslengine.core.failures import explain, explaining
+from zslengine.core.files import write_bytes
 from zslengine.runs import slurm
 from zslengine.runs.catalogue import all_runs
 from zslengine.runs.job_processes import end_processes, marking_children
@@ -95,7 +96,7 @@ def write_job(run: Run, job: Job) -> None:
 def reserve_room(run: Run) -> None:
     """Set space aside, so that the job's end can be recorded on a full disk."""
     if not (spare := run.folder / "job.spare").exists():
-        spare.write_bytes(os.urandom(_SPARE_BYTES))  # which no file system can compress
+        write_bytes(spare, os.urandom(_SPARE_BYTES))  # which no file system can compress
 
 
 def record_end(run: Run, job: Job, state: State, error: str | None = None) -> None:
@@ -147,7 +148,7 @@ def working_on(run: Run, job: Job) -> Iterator[None]:
     if outer := _outer_job.get():
         job.nested, job.attempt, job.slurm = True, outer.attempt, outer.slurm
         job.holds, job.device = outer.holds, outer.device
-    with ExitStack() as claim:
+    with explaining(), ExitStack() as claim:
         if job.slurm is None:  # otherwise Slurm vouches for it, and its file system may have no locks
             try:
                 claim.enter_context(FileLock(run.folder / "job.lock", timeout=5))
@@ -162,15 +163,12 @@ def working_on(run: Run, job: Job) -> Iterator[None]:
             yield
         except (Exception, KeyboardInterrupt) as error:
             end_processes(job.attempt)
-            cause = explain(error)
             with suppress(OSError):  # the first failure is the one to report
                 if isinstance(error, KeyboardInterrupt):
                     record_end(run, job, "cancelled")
                 else:
                     fault = f"Unexpected {type(error).__name__} ({first_line(error)}). The job's log has the details."
-                    record_end(run, job, "failed", cause or fault)
-            if cause and not isinstance(error, UserError):
-                raise UserError(cause) from error
+                    record_end(run, job, "failed", explain(error) or fault)
             raise
         record_end(run, job, "done")
 

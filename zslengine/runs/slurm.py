@@ -1,11 +1,13 @@
 """Submit a job to Slurm, ask how it stands, and cancel it. See docs/cluster.md."""
 
+import io
 import os
 import shutil
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -32,7 +34,7 @@ ENDED = (
 
 class Submission(BaseModel):
     id: str
-    name: str  # ids start again when a controller loses its state, so this must match too
+    folder: str  # of its script; ids start again when a controller loses its state, so this must match too
     user: int
 
 
@@ -57,29 +59,30 @@ def require_slurm() -> None:
 def submit(run: Run, request: Request) -> Submission:
     import submitit
 
-    name, command = f"zsl-{run.name}", work_command(run)
-    options = {"job-name": name, **_resources(request), **(request.slurm or {})}
+    folder, command = run.folder / "slurm", work_command(run)
+    options = {"job-name": f"zsl-{run.name}", **_resources(request), **(request.slurm or {})}
     fixed = {
         "output": str(log_file(run)).replace("%", "%%"),
         "signal": "CONT@1",  # submitit's own warning of the time limit would end the job 90 s early
     }
-    executor = submitit.SlurmExecutor(run.folder / "slurm")
+    executor = submitit.SlurmExecutor(folder)
     executor.update_parameters(
         time=None,  # the partition's limit, where submitit would ask for five minutes
         wckey=None,
         use_srun=False,
         stderr_to_stdout=True,
-        additional_parameters={key: value or True for key, value in (options | fixed).items()},
+        additional_parameters={key.replace("-", "_"): value or True for key, value in (options | fixed).items()},
     )
     # Taking the place of submitit's process, which ignores SIGTERM, lets scancel end the job at once.
     environment = ["env", "-u", MARK, f"ZSL_HOME={workspace()}", "PYTHONUNBUFFERED=1", "PYTHONFAULTHANDLER=1"]
     try:
-        job = executor.submit(os.execvp, "env", [*environment, *command])
+        with redirect_stderr(io.StringIO()):  # or submitit prints sbatch's refusal as well
+            job = executor.submit(os.execvp, "env", [*environment, *command])
     except submitit.core.utils.FailedJobError as error:
-        said = " ".join(str(error).replace("sbatch: ", "").replace("error: ", "").splitlines()[:2])
+        said = "; ".join(str(error).replace("sbatch: ", "").replace("error: ", "").splitlines()[:2])
         raise UserError(f"Slurm did not take the job ({said}). Check its options, and that `sinfo` answers.") from error
     _queues.clear()
-    return Submission(id=job.job_id, name=options["job-name"], user=os.getuid())
+    return Submission(id=job.job_id, folder=str(folder), user=os.getuid())
 
 
 def standing(run: Run, submission: Submission) -> Standing:
@@ -87,7 +90,7 @@ def standing(run: Run, submission: Submission) -> Standing:
     ending = run.folder / "slurm" / f"{submission.id}_end.txt"
     with suppress(FileNotFoundError):
         return Standing(ending.read_text())
-    key = submission.id, submission.name
+    key = submission.id, submission.folder
     # Another process may have submitted it since the last query.
     found = _queue(submission.user).get(key) or _queue(submission.user, afresh=True).get(key) or _accounted(submission)
     if found.state in ENDED and found.state != "PREEMPTED":  # which Slurm may yet queue again
@@ -99,7 +102,7 @@ def standing(run: Run, submission: Submission) -> Standing:
 def cancel(run: Run, submission: Submission) -> None:
     """Returns once Slurm has ended the job's processes, or has had time to."""
     try:
-        _ask("scancel", f"--name={submission.name}", submission.id)
+        _ask("scancel", submission.id)
     except NoAnswerError as error:
         raise UserError(f"Slurm did not cancel {run.name} ({error}). Try again when `sinfo` answers.") from error
     deadline = time.monotonic() + SECONDS_TO_ANSWER
@@ -126,9 +129,9 @@ def _queue(user: int, afresh: bool = False) -> dict[tuple[str, str], Standing]:
         due, answer = _queues.get(user, (0.0, {}))
         if afresh or time.monotonic() >= due:
             try:
-                lines = _ask("squeue", "--noheader", "--all", "--states=all", f"--user={user}", "--format=%i|%T|%r|%j")
+                lines = _ask("squeue", "--noheader", "--all", "--states=all", f"--user={user}", "--format=%i|%T|%r|%o")
                 rows = (line.split("|", 3) for line in lines if line.count("|") >= 3)
-                answer = {(number, name): Standing(state, reason) for number, state, reason, name in rows}
+                answer = {(job, str(Path(script).parent)): Standing(state, why) for job, state, why, script in rows}
                 _queues[user] = time.monotonic() + SECONDS_BETWEEN_QUERIES, answer
             except NoAnswerError as error:
                 answer = str(error)
@@ -140,7 +143,7 @@ def _queue(user: int, afresh: bool = False) -> dict[tuple[str, str], Standing]:
 
 def _accounted(submission: Submission) -> Standing:
     with suppress(NoAnswerError):  # not every cluster keeps accounts
-        for line in _ask("sacct", "-nXP", f"--jobs={submission.id}", f"--name={submission.name}", "--format=State"):
+        for line in _ask("sacct", "-nXP", f"--jobs={submission.id}", f"--user={submission.user}", "--format=State"):
             if (state := line.partition(" ")[0]) in ENDED:  # as in "CANCELLED by 1000"
                 return Standing(state)
     return Standing(FORGOTTEN)
