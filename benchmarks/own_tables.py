@@ -20,7 +20,7 @@ def transport(lab: Lab) -> list[str]:
     def row(**settings: Any) -> list[Run]:
         given = {key: [value] for key, value in settings.items()}
         is_drawn = "imbalance" in settings  # nothing else in these runs is random
-        inputs = {"features": BUILT_IN["detector"]}
+        inputs: dict[str, Any] = {"features": BUILT_IN["detector"]}
         return (
             lab.row("transport", "ps", given, **inputs) if is_drawn else [lab.run("transport", "ps", given, **inputs)]
         )

@@ -37,7 +37,7 @@ def whole_photos(lab: Lab) -> list[str]:
             sightings.append(grounder.sight(read_photo(file)))
         return sightings
 
-    tested = np.flatnonzero(roles != Role.TRAIN)
+    tested = np.flatnonzero(roles != Role.TRAIN).tolist()
     seen = dict(zip(tested, sight([photos.file(row) for row in tested]), strict=True))
     rows = []
     for name, group in (
