@@ -1,5 +1,6 @@
 """If a bird looked like this, which photos would show it?"""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -7,13 +8,17 @@ from PIL import ImageOps
 
 from widgets.description import describer_of, show_contest, show_verdicts
 from widgets.folders import dataset_in, link_to_downloads
+from widgets.run_data import data_folder_of
 from widgets.runs import choose_run, show_protocol
 from widgets.text import literal, seen_badge
 from widgets.uploads import upload_field, uploads
+from zslengine.charts.wording import class_nouns
 from zslengine.core.errors import UserError
 from zslengine.data.photos import read_photo
+from zslengine.data.splits import Split
+from zslengine.pipelines.photo_files import photo_rows
 from zslengine.runs.catalogue import can_ground, grounding_runs
-from zslengine.runs.sources import remembered_source
+from zslengine.runs.run import Run
 
 EXAMPLE = "A small bird with a yellow breast and black wings."
 # A longer text would make a link that servers refuse.
@@ -34,16 +39,19 @@ def description_field() -> str:
     return text
 
 
-def photo_grid(ranked: list[dict[str, Any]]) -> None:
-    folder = remembered_source("data")
+def photo_grid(run: Run, split: Split, ranked: list[dict[str, Any]]) -> None:
+    folder, row_of = data_folder_of(run), {}
     dataset = dataset_in(folder) if folder else None
-    row_of = {path: row for row, path in enumerate(dataset.paths)} if dataset and dataset.images else {}
+    with suppress(UserError):  # the folder has other data
+        rows = photo_rows(split, dataset) if dataset else ()
+        row_of = {path: row for path, row in zip(split.paths, rows, strict=False) if row >= 0}
     at_hand = [(place, photo) for place, photo in enumerate(ranked, start=1) if photo["path"] in row_of]
     if dataset is None or not at_hand:
         st.info("The photos are not on this machine, so the best of them are listed by name.")
-        link_to_downloads()
-        rows = [{"Photo": photo["path"], "Score": photo["score"]} for photo in ranked[:PHOTOS_SHOWN]]
-        st.dataframe(rows, hide_index=True, alt="The photos that fit the description best")
+        if split.dataset == "CUB":
+            link_to_downloads()
+        listed = [{"Photo": photo["path"], "Score": photo["score"]} for photo in ranked[:PHOTOS_SHOWN]]
+        st.dataframe(listed, hide_index=True, alt="The photos that fit the description best")
         return
     if len(at_hand) < len(ranked):
         st.caption(
@@ -52,6 +60,9 @@ def photo_grid(ranked: list[dict[str, Any]]) -> None:
     with st.container(horizontal=True, key="ranked-photos"):
         for place, photo in at_hand[:PHOTOS_SHOWN]:
             row = row_of[photo["path"]]
+            if not split.shows(split.paths.index(photo["path"]), dataset, row):
+                st.caption(literal(f"{place}. {photo['path']} has changed since training."), width=140)
+                continue
             whole = read_photo(dataset.file(row))
             bird = whole.image if dataset.boxes is None else whole.cut(dataset.boxes[row])
             credit = f", by {dataset.photographers[row]}" if dataset.photographers else ""
@@ -83,8 +94,9 @@ with side:
 with main:
     ranking = describer.rank(described, len(describer.split.paths), unseen_only=unseen_only)
     best = [f"{literal(species['name'])} {seen_badge(species['seen'])}" for species in ranking["species"][:3]]
-    st.markdown(f"**Species that fit best:** {' '.join(best)}")
-    photo_grid(ranking["photos"])
+    if best:
+        st.markdown(f"**{class_nouns(run.manifest.dataset)[1].capitalize()} that fit best:** {' '.join(best)}")
+    photo_grid(run, describer.split, ranking["photos"])
     show_protocol(run)
 
 if can_ground(run):

@@ -7,12 +7,14 @@ import streamlit as st
 from widgets.access import is_visitor
 from widgets.charts import show_chart
 from widgets.folders import dataset_in, folder_input, link_to_downloads
+from widgets.found_parts import found_parts
 from widgets.part_gallery import part_gallery, to_first_page
 from widgets.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
 from widgets.tables import short_table
 from widgets.text import literal, percent
 from widgets.uploads import kept_uploads
 from zslengine.charts.parts import bars_by_part
+from zslengine.data.dataset import OWN
 from zslengine.data.parts import ANATOMIES
 from zslengine.pipelines.gallery import Comparison, compare, varied
 from zslengine.pipelines.part_errors import MISSING, Scope, accuracy_by_part
@@ -53,6 +55,10 @@ story.write(
     f"The detector marks {len(anatomy.keypoints)} keypoints on a bird, proposes boxes around them, and keeps the best "
     f"for each of {len(anatomy.parts)} parts."
 )
+if dataset == OWN:
+    found_parts(run)
+    show_protocol(run)
+    st.stop()
 
 keypoints, boxes = st.columns(2, border=True)
 with keypoints:
@@ -85,7 +91,7 @@ with controls:
     folder = folder_input("data")
     if folder is None and dataset == "CUB":
         link_to_downloads()
-photos = comparisons(run.manifest.content_hash, folder, run) if folder else []
+photos = comparisons(run.manifest.content_hash, folder, run) if folder and dataset_in(folder).name == dataset else []
 if not photos:
     lack = "This folder has none of the run's test photos" if folder else "They are not shipped with the app"
     remedy = "Its owner can add them" if is_visitor() else "Download them, or give their folder above"

@@ -2,14 +2,19 @@
 
 import streamlit as st
 
+from widgets.access import for_viewer
 from widgets.charts import show_chart, show_curves
+from widgets.embedding_exports import report_button
+from widgets.predictions import predictions_button
 from widgets.runs import how_to_get_a_run
 from widgets.tables import long_table, short_table
 from widgets.text import literal, reporting_errors
 from zslengine.analysis.mistakes import Confusion, accuracy_by_class
+from zslengine.analysis.predictions import predictions_table, unlabelled_counts
 from zslengine.charts.curves import overlaid_curves, seen_unseen_curves
 from zslengine.charts.mistakes import class_accuracy_dots, confusion_heatmap
 from zslengine.charts.style import RUN_COLOURS
+from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.core.errors import UserError
 from zslengine.runs import comparison
 from zslengine.runs.catalogue import BUILT_IN
@@ -18,6 +23,7 @@ from zslengine.runs.evaluation import read_evaluation
 from zslengine.runs.run import Run
 
 CONFUSIONS_LISTED = 50
+NO_LABELS = "These classes have no labelled test photo, so no answer is right or wrong. See the Predictions tab."
 FIGURES_EXPLAINED = (
     "*Accuracy*: unseen photos named among the unseen classes, as a mean over classes or *per photo*. *S* and *U*: "
     "seen and unseen photos named among all classes. *H*: their harmonic mean, not calibrated. These are in percent. "
@@ -25,9 +31,18 @@ FIGURES_EXPLAINED = (
 )
 
 
+def warn_of_other_data(runs: list[Run]) -> None:
+    """Unlike the benchmarks, two sets of own data have no names to tell them apart."""
+    if len({run.manifest.data_id for run in runs}) > 1:
+        st.caption("**These runs differ in their photos or unseen classes**, so their figures cannot be compared.")
+
+
 def side_by_side(runs: list[Run]) -> None:
     short_table(comparison.figures_table(runs), "figures", "Each run's figures and protocol")
     st.caption(FIGURES_EXPLAINED)
+    warn_of_other_data(runs)
+    if lacking := [run.name for run in runs if run.metrics["zsl"] is None]:
+        st.caption(literal(f"No labelled unseen photos, and so no accuracy: {', '.join(lacking)}. See Predictions."))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Settings", anchor=False, width="content")
         differing = len(runs) > 1 and st.toggle("Only those that differ", True, key="differing", bind="query-params")
@@ -39,6 +54,12 @@ def side_by_side(runs: list[Run]) -> None:
     for run in runs:
         if run.manifest.notes:
             st.caption(literal(f"{run.name}: {' '.join(run.manifest.notes)}"))
+    st.subheader("Downloads", anchor=False)
+    for run in runs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(run.name, width=200)
+            report_button(run, width="content")
+            predictions_button(run)
 
 
 def curves(runs: list[Run]) -> None:
@@ -52,7 +73,7 @@ def curves(runs: list[Run]) -> None:
             "as it stands. An AIBE run shows its twin with USA."
         )
         if lacking := [name for name, curve in points.items() if not len(curve)]:
-            st.caption(literal(f"No seen test photos, and so no curve: {', '.join(lacking)}."))
+            st.caption(literal(f"No labelled test photos of both kinds, and so no curve: {', '.join(lacking)}."))
     with training:
         logs = {run.name: run.read_log() for run in runs}
         show_curves(overlaid_curves(logs))
@@ -70,6 +91,10 @@ def confusions_of(runs: list[Run]) -> dict[str, Confusion]:
 
 def by_class(runs: list[Run]) -> None:
     table = accuracy_by_class(confusions_of(runs))
+    if table.empty:
+        st.info(NO_LABELS)
+        return
+    warn_of_other_data(runs)
     show_chart(class_accuracy_dots(table), "classes", "Each run's accuracy on each class", tools=True)
     st.caption(f"The hardest classes for {literal(runs[0].name)} come first. An AIBE run shows its twin with USA.")
     long_table(table, "accuracy-by-class", "Each run's accuracy on each class")
@@ -79,11 +104,28 @@ def confusions(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Run", [run.name for run in runs], key="confused", bind="query-params", width=260)
         confusion = confusions_of([run for run in runs if run.name == name])[name]
+    if not confusion.counts.any():
+        st.info(NO_LABELS)
+        return
     commonest, matrix = st.columns([4, 5])
     with commonest:
         long_table(confusion.commonest(CONFUSIONS_LISTED), "confusions", "The commonest mistakes", height=700)
     with matrix:
         show_chart(confusion_heatmap(confusion), "confusion", "The confusion matrix", tools=True)
+
+
+def predictions(runs: list[Run]) -> None:
+    by_name = {run.name: run for run in runs}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = by_name[st.selectbox("Run", list(by_name), key="predicting", bind="query-params", width=260)]
+        predictions_button(run)
+    counts, table = unlabelled_counts(run), predictions_table(run)
+    if not counts.empty:
+        st.caption(UNLABELLED_INTRODUCTION)
+        long_table(counts, "unlabelled-by-class", "How many unlabelled photos are given each name")
+    st.dataframe(table.map(for_viewer), hide_index=True, alt="Each photo's prediction")
+    if run.manifest.method == "aibe":
+        st.caption("An AIBE run shows its twin with USA.")
 
 
 def published(runs: list[Run]) -> None:
@@ -113,6 +155,7 @@ VIEWS = {
     "Curves": curves,
     "Per class": by_class,
     "Confusions": confusions,
+    "Predictions": predictions,
     "Published": published,
 }
 

@@ -35,12 +35,15 @@ def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     return names.index(species) if species else None, kind
 
 
-def parts_compared(accuracy: dict[str, float], text: TermWeights, strengths: np.ndarray) -> None:
+def parts_compared(accuracy: dict[str, float | None], text: TermWeights, strengths: np.ndarray) -> None:
     parts = list(accuracy)
     alone, summed, shared = st.columns(3, gap="large")
     with alone:
         st.markdown("**Accuracy of each part alone, %**", help="Unseen accuracy when only this part's score counts.")
-        show_chart(bars_by_part(accuracy, height=CHART_HEIGHT), "alone", "Accuracy of each part alone")
+        if None in accuracy.values():
+            st.info("The unseen classes have no labelled photo, so this is unknown.")
+        else:
+            show_chart(bars_by_part(accuracy, height=CHART_HEIGHT), "alone", "Accuracy of each part alone")
     with summed:
         over_all = st.session_state.get("sum_all", False)
         st.markdown(
@@ -70,7 +73,7 @@ story, figures = st.columns([5, 4], vertical_alignment="bottom")
 with story:
     st.title("Which words attach to which parts", anchor=False)
     st.write(
-        "The text model learns each species from its Wikipedia article, one body part at a time. "
+        "The text model learns each species from its article, one body part at a time. "
         "Nobody tells it which word, or *term*, belongs to which part."
     )
 with figures.container(horizontal=True, gap="medium", vertical_alignment="bottom", horizontal_alignment="right"):
@@ -93,7 +96,7 @@ else:
     with controls:
         label, word_list = choose_terms(terms)
     if by_article.open:
-        kept_and_suppressed(middle, right, parts, terms, links, label, word_list)
+        kept_and_suppressed(run, middle, right, parts, terms, links, label, word_list)
     else:
         term_by_part(controls, middle, parts, terms, links, label, word_list)
         with right:

@@ -7,17 +7,19 @@ import streamlit as st
 
 from widgets.access import is_visitor
 from widgets.folders import dataset_in
+from widgets.predictions import Width, predictions_button
+from widgets.run_data import data_folder_of
 from widgets.text import literal
 from zslengine.analysis.embedding_export import projector_archive, to_parquet
 from zslengine.analysis.space import missing_features
 from zslengine.charts.report import html_report
 from zslengine.runs.run import Run
-from zslengine.runs.sources import remembered_source
 
 
 def export_menu(run: Run, versus: Run | None, *, has_photos: bool) -> None:
     with st.popover("Export", icon=":material/download:"), st.container(width=330, gap="xsmall"):
         report_button(run, versus, has_photos=has_photos)
+        predictions_button(run, width="stretch")
         st.space("xsmall")
         if reason := missing_features(run):
             st.caption(literal(reason))
@@ -29,16 +31,24 @@ def export_menu(run: Run, versus: Run | None, *, has_photos: bool) -> None:
         st.caption("For the map as a figure, use SVG or PNG below it.")
 
 
-def report_button(run: Run, versus: Run | None = None, *, has_photos: bool = False) -> None:
+def report_button(run: Run, versus: Run | None = None, *, has_photos: bool = False, width: Width = "stretch") -> None:
     """For any finished run."""
     dataset = None
     if has_photos and not is_visitor():
         explanation = "The photos keep their own licences, which may not let you pass them on."
-        if st.checkbox("Put the photos in the report", help=explanation) and (folder := remembered_source("data")):
+        if st.checkbox("Put the photos in the report", help=explanation) and (folder := data_folder_of(run)):
             dataset = dataset_in(folder)
     report = partial(html_report, run, versus=versus, photos_from=dataset)
-    _button("Offline report", report, f"{run.name}.html", "text/html")
+    _button("Offline report", report, f"{run.name}.html", "text/html", width=width)
 
 
-def _button(label: str, make: Callable[[], str | bytes], file: str, mime: str, *, disabled: bool = False) -> None:
-    st.download_button(label, make, file, mime, key=file, on_click="ignore", disabled=disabled, width="stretch")
+def _button(
+    label: str,
+    make: Callable[[], str | bytes],
+    file: str,
+    mime: str,
+    *,
+    disabled: bool = False,
+    width: Width = "stretch",
+) -> None:
+    st.download_button(label, make, file, mime, key=file, on_click="ignore", disabled=disabled, width=width)

@@ -10,19 +10,20 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from widgets.access import for_viewer, is_visitor
 from widgets.folders import dataset_in
+from widgets.run_data import data_folder_of
 from widgets.runs import how_to_get_a_run
 from widgets.text import literal, reporting_errors
 from widgets.uploads import upload_features
 from zslengine.analysis.pairs import comparable, make_pair, map_owner, runs_with_a_map
 from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
 from zslengine.core.errors import UserError
+from zslengine.data.dataset import OWN
 from zslengine.pipelines.thumbnails import Thumbnails
 from zslengine.runs.atlas import atlas_digest
 from zslengine.runs.catalogue import BUILT_IN
 from zslengine.runs.comparison import recognisers
 from zslengine.runs.layouts import cached_keys
 from zslengine.runs.run import Run
-from zslengine.runs.sources import remembered_source
 
 PHOTO_SIDE = 256
 
@@ -68,14 +69,18 @@ def _scene(contents: tuple[str, ...], _run: Run, _versus: Run | None) -> Scene:
 
 def photos_for(scene: Scene) -> tuple[Thumbnails | None, str]:
     """The photos on disk, and either their credit or how to get them."""
-    dataset = scene.pair.atlas.split.dataset
-    remedy = (
-        "Ask the owner of this app for them."
-        if is_visitor()
-        else "Download them on the Train page, or give their folder there."
-    )
-    if (folder := remembered_source("data")) is None:
-        return None, f"The photos of {dataset} are not shipped with the app. {remedy}"
+    run, dataset = scene.pair.atlas.run, scene.pair.atlas.split.dataset
+    if is_visitor():
+        remedy = "Ask the owner of this app for them."
+    elif dataset == OWN:
+        remedy = "Give their folder on the Train page."
+    else:
+        remedy = "Download them on the Train page, or give their folder there."
+    if dataset == OWN and run.manifest.backbone is None:
+        return None, "This run was trained on ready-made features, so there are no photos to show."
+    if (folder := data_folder_of(run)) is None:
+        whose = "this run" if dataset == OWN else dataset
+        return None, f"The photos of {whose} are not shipped with the app. {remedy}"
     try:
         thumbnails = _thumbnails(scene.data["id"], folder, scene)
     except (UserError, OSError):
@@ -98,7 +103,7 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
     data = {
         "scene": scene.data,
         "uploads": [upload for upload in placed.values() if upload],
-        "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note)},
+        "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note), "canOpen": _can_open(scene)},
         "fitted": fitted,
     }
     st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
@@ -119,8 +124,13 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
             reply["around"] = around | {"dot": wish.dot, "scope": wish.scope, "path": for_viewer(scene.path(wish.dot))}
     courier = st.components.v2.component("courier", js=explorer_file("courier.js"))
     result = courier(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
-    if (wish := _understood(result.get("open"), scene)) and wish.dot is not None:
+    if _can_open(scene) and (wish := _understood(result.get("open"), scene)) and wish.dot is not None:
         st.switch_page("views/photo.py", query_params={"photo": scene.path(wish.dot)})
+
+
+def _can_open(scene: Scene) -> bool:
+    """The Photo page knows CUB's species, and looks a path up in the app's data folder, which may be other data."""
+    return scene.pair.atlas.split.dataset != OWN
 
 
 def _understood(message: object, scene: Scene) -> Wish | None:

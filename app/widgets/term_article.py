@@ -13,6 +13,7 @@ from zslengine.analysis.connectivity import WORD_LISTS
 from zslengine.analysis.kept_terms import ArticleTerm, article_terms
 from zslengine.charts.marked_text import marked_article, marked_term
 from zslengine.data.term_weights import TermWeights
+from zslengine.runs.run import Run
 from zslengine.text.mentions import sections
 
 HEIGHT = 400
@@ -24,6 +25,7 @@ SUPPRESSED_HELP = (
 
 
 def kept_and_suppressed(
+    run: Run,
     lists: DeltaGenerator,
     page: DeltaGenerator,
     parts: list[str],
@@ -52,7 +54,7 @@ def kept_and_suppressed(
         st.markdown(
             "**In the article**", help="Unmarked words are too common or too rare to be terms, or are filtered."
         )
-        if articles := articles_or_note(text.classes, "Marking the text"):
+        if articles := articles_or_note(run, text.classes, "Marking the text"):
             part_of = {each.term: each.part for each in terms}
             blocks = (
                 _block(f"<b>{marked_article(title, part_of)}</b> {marked_article(body, part_of)}")

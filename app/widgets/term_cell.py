@@ -43,7 +43,7 @@ def chosen_cell(run: Run, parts: list[str], text: TermWeights, strengths: np.nda
         with st.container(key="crops", gap="xsmall"):
             _crops(run, term, part, [name for name in parts if links[name]])
         with st.container(key="sentences", gap="xsmall"):
-            _sentences(text, column, part, label)
+            _sentences(run, text, column, part, label)
 
 
 def _crops(run: Run, term: str, part: str, linked_parts: list[str]) -> None:
@@ -68,17 +68,17 @@ def _crops(run: Run, term: str, part: str, linked_parts: list[str]) -> None:
 def _tile(crop: PartCrop, part: str) -> None:
     tile = ImageOps.fit(read_photo(crop.file).cut(crop.box), (TILE, TILE * 3 // 4))
     st.image(tile, width="stretch", alt=f"A bird's {part}")
-    notes = [f"{crop.response:.2g}", *["unseen"] * (not crop.seen), *filter(None, [crop.photographer])]
+    notes = [f"{crop.response:.2g}", *["unseen"] * (crop.seen is False), *filter(None, [crop.photographer])]
     st.html(
         f'<div style="font-size:.75rem;line-height:1.2">{escape(crop.species)}<br>'
         f'<span style="opacity:.7">{escape(", ".join(notes))}</span></div>'
     )
 
 
-def _sentences(text: TermWeights, column: int, part: str, label: int | None) -> None:
+def _sentences(run: Run, text: TermWeights, column: int, part: str, label: int | None) -> None:
     term = text.terms[column]
     st.markdown(f"**Sentences that use “{literal(term)}”**")
-    articles = articles_or_note(text.classes, "Showing sentences")
+    articles = articles_or_note(run, text.classes, "Showing sentences")
     if articles is None:
         return
     order = np.argsort(-text.weights[:, column], kind="stable").tolist() if label is None else [label]

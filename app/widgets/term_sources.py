@@ -6,12 +6,13 @@ import streamlit as st
 
 from widgets.access import is_visitor
 from widgets.folders import GET_DATA, dataset_in, link_to_downloads
+from widgets.run_data import articles_folder_of, data_folder_of
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
+from zslengine.data.dataset import OWN
 from zslengine.pipelines.term_crops import TermResponses, uses_stored_features
 from zslengine.runs.catalogue import detector_of
 from zslengine.runs.run import Run
-from zslengine.runs.sources import remembered_source
 
 
 @st.cache_resource(max_entries=2, ttl="1m", show_spinner="Reading the articles")
@@ -24,15 +25,15 @@ def _responses(content_hash: str, folder: Path, _run: Run) -> TermResponses:
     return TermResponses(_run, dataset_in(folder))
 
 
-def articles_or_note(classes: list[str], purpose: str) -> list[str] | None:
+def articles_or_note(run: Run, classes: list[str], purpose: str) -> list[str] | None:
     lack = "They are not shipped with the app"
-    if folder := remembered_source("articles"):
-        try:
+    try:
+        if folder := articles_folder_of(run):
             return _articles(folder, classes)
-        except (UserError, OSError):
-            lack = "The chosen folder does not have one for each of this run's species"
-    st.info(f"{purpose} needs the articles. {lack}. {_remedy()}", icon=":material/article:")
-    if not is_visitor():
+    except (UserError, OSError):
+        lack = "The chosen folder does not have one for each of this run's species"
+    st.info(f"{purpose} needs the articles. {lack}. {_remedy(run)}", icon=":material/article:")
+    if not is_visitor() and run.manifest.dataset != OWN:
         st.page_link(
             "views/train.py", label="Get articles", icon=":material/download:", query_params={"view": GET_DATA}
         )
@@ -44,14 +45,15 @@ def responses_or_note(run: Run) -> TermResponses | None:
         st.info(reason, icon=":material/hide_image:")
         return None
     lack = "They are not shipped with the app"
-    if folder := remembered_source("data"):
+    if folder := data_folder_of(run):
         try:
             if responses := _responses(run.manifest.content_hash, folder, run):
                 return responses
             lack = "The chosen folder has none of this run's test photos"
         except (UserError, OSError):
             lack = "They cannot be read from the chosen folder"
-    st.info(f"Showing crops needs the photos of {run.manifest.dataset}. {lack}. {_remedy()}", icon=":material/image:")
+    photos = "this run's photos" if run.manifest.dataset == OWN else f"the photos of {run.manifest.dataset}"
+    st.info(f"Showing crops needs {photos}. {lack}. {_remedy(run)}", icon=":material/image:")
     if run.manifest.dataset == "CUB":
         link_to_downloads()
     return None
@@ -71,5 +73,7 @@ def _why_no_features(run: Run) -> str:
     return ""
 
 
-def _remedy() -> str:
-    return "The app's owner can add them." if is_visitor() else "Download them, or give their folder on the Train page."
+def _remedy(run: Run) -> str:
+    if is_visitor():
+        return "The app's owner can add them."
+    return f"{'Give' if run.manifest.dataset == OWN else 'Download them, or give'} their folder on the Train page."

@@ -8,6 +8,7 @@ class AppHost {
     Object.assign(this, { sceneId, photoNote: photos.note, page: location.pathname });
     Object.assign(this, { pictures: new Map(), waiting: new Map(), question: null, sent: null });
     if (photos.atHand) this.thumbnail = (dot) => this.picture(dot);
+    if (photos.canOpen) this.open = (dot) => this.askToOpen(dot);
     this.onReply = (event) => this.receive(event.detail);
     addEventListener("zsl-reply", this.onReply);
     // The courier may not have been there yet.
@@ -49,7 +50,7 @@ class AppHost {
     return new Promise((resolve) => (this.question = { dot, scope, resolve }));
   }
 
-  open(dot) {
+  askToOpen(dot) {
     dispatchEvent(new CustomEvent("zsl-request", { detail: { name: "open", value: { scene: this.sceneId, dot } } }));
   }
 

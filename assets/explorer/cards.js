@@ -10,14 +10,28 @@ function photoOf({ host, scene }, dot) {
   const frame = element("div", { class: "photo" });
   host.thumbnail(dot).then((picture) => {
     if (!picture) return fill(frame, element("span", { class: "muted" }, "Not in the data folder"));
-    const image = element("img", { src: picture.url, alt: `A photo of ${scene.classes[scene.labels[dot]].name}` });
+    const image = element("img", { src: picture.url, alt: `A photo of ${scene.nameOf(dot)}` });
     fill(frame, image, picture.by && element("small", {}, picture.by));
   });
   return frame;
 }
 
+function predictionsOf(scene, dot) {
+  const lines = (contest) => {
+    const names = scene.models.map(({ contests }) => scene.classes[contests[contest]?.named[dot]]?.name);
+    const answers = names[0] === names[1] ? [["Both", names[0]]] : scene.models.map((own, at) => [own.title, names[at]]);
+    return answers.map(
+      ([title, name]) =>
+        name && element("div", { class: "answer" }, element("span", { class: "muted" }, `${title}: `), name),
+    );
+  };
+  const amongAll = scene.scopes.all && [element("b", {}, `Among all ${scene.nouns[1]}`), lines("all")];
+  return element("div", { class: "answers" }, element("b", {}, "Predicted among unseen"), lines("unseen"), amongAll);
+}
+
 /** The true class, then each model's answer. Only right or wrong is recorded before training ends. */
 function answersOf({ scene, view }, dot) {
+  if (scene.unlabelled[dot]) return predictionsOf(scene, dot);
   const label = scene.labels[dot];
   const isFinished = Math.round(view.frame) === scene.lastFrame;
   const answers = scene.models.map(({ title }, side) => {
@@ -43,9 +57,13 @@ function answersOf({ scene, view }, dot) {
   );
 }
 
-function centreCard({ scene, view }, { label, kind, side }) {
-  const { accuracy, distance } = scene.models[side].scopes[view.show].classes;
+function classInWords({ photos, accuracy, distance }, label, digits) {
+  if (!accuracy) return `predicted for ${counted(photos[label], "photo")}`;
   const gap = distance[label] === null ? "" : `, gap ${distance[label].toFixed(3)}`;
+  return `accuracy ${accuracy[label].toFixed(digits)}%${gap}`;
+}
+
+function centreCard({ scene, view }, { label, kind, side }) {
   return [
     element("b", {}, scene.classes[label].name),
     element(
@@ -53,7 +71,7 @@ function centreCard({ scene, view }, { label, kind, side }) {
       { class: "muted" },
       kind === "Visual" ? "Visual centre: its mean photo" : "Semantic centre: from its description",
     ),
-    element("div", {}, `Trained: accuracy ${accuracy[label].toFixed(0)}%${gap}`),
+    element("div", {}, `Trained: ${classInWords(scene.models[side].scopes[view.show].classes, label, 0)}`),
   ];
 }
 
@@ -63,15 +81,14 @@ function takenFor(scene, mistakes) {
 
 function classFigures({ scene, view }, label) {
   return scene.models.map((model) => {
-    const { accuracy, distance, takenFor: mistakes } = model.scopes[view.show].classes;
-    const gap = distance[label] === null ? "" : `, gap ${distance[label].toFixed(3)}`;
+    const { classes } = model.scopes[view.show];
+    const mistakes = classes.takenFor?.[label] ?? [];
     return element(
       "p",
       {},
       element("b", {}, `${model.title}: `),
-      `accuracy ${accuracy[label].toFixed(1)}%${gap}`,
-      mistakes[label].length > 0 &&
-        element("span", { class: "muted block" }, `Taken for ${takenFor(scene, mistakes[label])}`),
+      classInWords(classes, label, 1),
+      mistakes.length > 0 && element("span", { class: "muted block" }, `Taken for ${takenFor(scene, mistakes)}`),
     );
   });
 }
@@ -79,10 +96,10 @@ function classFigures({ scene, view }, label) {
 /** Nearest centres and photos, with their distances in the embedding space. `truth` is the true class, if known. */
 function surroundingsOf(explorer, { centres, neighbours }, truth) {
   const { scene } = explorer;
-  const line = (label, distance, onclick) =>
+  const line = (label, distance, onclick, name = scene.classes[label].name) =>
     button(
       [
-        element("span", { class: label === truth ? "true" : null }, scene.classes[label].name, seenBadge(scene, label)),
+        element("span", { class: label === truth ? "true" : null }, name, seenBadge(scene, label)),
         element("span", { class: "number" }, distance.toFixed(3)),
       ],
       onclick,
@@ -97,11 +114,8 @@ function surroundingsOf(explorer, { centres, neighbours }, truth) {
   );
   const tiles = neighbours.map(([dot, distance]) => {
     const pick = () => explorer.change({ dot, upload: null });
-    if (!explorer.host.thumbnail) return line(scene.labels[dot], distance, pick);
-    const caption = [
-      scene.classes[scene.labels[dot]].name,
-      element("span", { class: "number block" }, distance.toFixed(3)),
-    ];
+    if (!explorer.host.thumbnail) return line(scene.labels[dot], distance, pick, scene.nameOf(dot));
+    const caption = [scene.nameOf(dot), element("span", { class: "number block" }, distance.toFixed(3))];
     return button([photoOf(explorer, dot), element("span", {}, caption)], pick, { class: "tile" });
   });
   if (!neighbours.length)

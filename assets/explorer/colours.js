@@ -3,8 +3,9 @@
 // From Okabe and Ito's colour-blind-safe palette.
 const [NEUTRAL, GOOD, BAD, STUBBORN] = ["#A9B4BE", "#1F86C8", "#D55E00", "#E6B000"];
 
-function colouringTitles(scene) {
+function colouringTitles(scene, scope) {
   const kind = scene.nouns[0];
+  if (scope === "unlabelled") return { species: `Predicted ${kind}`, change: `Changed by ${scene.cause}` };
   return {
     species: kind[0].toUpperCase() + kind.slice(1),
     group: "Group (the name's last word)",
@@ -14,8 +15,14 @@ function colouringTitles(scene) {
 }
 
 /** In the order that they are drawn. Empty where the colours are classes. */
-function outcomesOf(scene, colouring) {
-  const outcomes = {
+function outcomesOf({ colour: colouring, show }) {
+  const unlabelled = {
+    change: [
+      ["same in both", NEUTRAL],
+      ["changed", GOOD],
+    ],
+  };
+  const labelled = {
     right: [
       ["right", NEUTRAL],
       ["wrong", BAD],
@@ -27,11 +34,13 @@ function outcomesOf(scene, colouring) {
       ["broken", BAD],
     ],
   };
+  const outcomes = show === "unlabelled" ? unlabelled : labelled;
   return (outcomes[colouring] ?? []).map(([name, colour]) => ({ name, colour }));
 }
 
 /** Gives a dot's place in `outcomesOf`. */
 function outcomeTest(scene, view, side) {
+  if (view.show === "unlabelled") return (dot) => Number(scene.classOf(0, dot) !== scene.classOf(1, dot));
   const right = [0, 1].map((model) => scene.rightness(model, view.show, view.frame));
   if (view.colour === "right") return (dot) => 1 - right[side](dot);
   return (dot) => (right[1](dot) ? (right[0](dot) ? 0 : 2) : right[0](dot) ? 3 : 1);
@@ -43,14 +52,15 @@ function selectedDots(scene, view) {
   if (!lasso && !species.length && only === null) return null;
   let dots = lasso ? scene.inside(scene.layout(lasso.projection), show, lasso.polygon) : scene.dots[show];
   const [wanted, outcome] = [new Set(species), outcomeTest(scene, view, 1)];
-  if (wanted.size) dots = dots.filter((dot) => wanted.has(scene.labels[dot]));
+  if (wanted.size) dots = dots.filter((dot) => wanted.has(scene.classOf(0, dot)) || wanted.has(scene.classOf(1, dot)));
   return only === null ? dots : dots.filter((dot) => outcome(dot) === only);
 }
 
 /** The classes whose centres are drawn: those of the selection, if there is one. */
 function classesInFocus(scene, view, selection) {
   if (view.species.length) return view.species;
-  return selection ? [...new Set(Array.from(selection, (dot) => scene.labels[dot]))] : scene.classesIn(view.show);
+  if (!selection) return scene.classesIn(view.show);
+  return [...new Set([0, 1].flatMap((side) => Array.from(selection, (dot) => scene.classOf(side, dot))))];
 }
 
 function classColour(scene, view, label) {
@@ -59,7 +69,7 @@ function classColour(scene, view, label) {
 
 /** Dots by colour, the lowest first. The colour is null for those that a selection leaves out. */
 function dotLayers(scene, view, side, selection) {
-  const outcomes = outcomesOf(scene, view.colour);
+  const outcomes = outcomesOf(view);
   const outcome = outcomeTest(scene, view, side);
   const lit = new Uint8Array(scene.labels.length).fill(selection ? 0 : 1);
   for (const dot of selection ?? []) lit[dot] = 1;
@@ -67,7 +77,7 @@ function dotLayers(scene, view, side, selection) {
   for (const dot of scene.dots[view.show]) {
     let colour = null;
     if (lit[dot])
-      colour = outcomes.length ? outcomes[outcome(dot)].colour : classColour(scene, view, scene.labels[dot]);
+      colour = outcomes.length ? outcomes[outcome(dot)].colour : classColour(scene, view, scene.classOf(side, dot));
     if (!layers.has(colour)) layers.set(colour, []);
     layers.get(colour).push(dot);
   }
@@ -77,7 +87,7 @@ function dotLayers(scene, view, side, selection) {
 
 /** Each outcome with its number of dots. "Right or wrong" has one for each model. */
 function legendOf(scene, view) {
-  return outcomesOf(scene, view.colour).map((outcome, place) => {
+  return outcomesOf(view).map((outcome, place) => {
     const counts = (view.colour === "right" ? [0, 1] : [1]).map((side) => {
       const test = outcomeTest(scene, view, side);
       return scene.dots[view.show].reduce((count, dot) => count + (test(dot) === place), 0).toLocaleString("en-GB");

@@ -11,9 +11,10 @@ function choiceButtons(name, titles, choose) {
   return { root, buttons, set };
 }
 
+const menuOptions = (titles) => Object.entries(titles).map(([value, title]) => element("option", { value }, title));
+
 function menu(name, titles, choose) {
-  const options = Object.entries(titles).map(([value, title]) => element("option", { value }, title));
-  const select = element("select", { "aria-label": name, onchange: () => choose(select.value) }, options);
+  const select = element("select", { "aria-label": name, onchange: () => choose(select.value) }, menuOptions(titles));
   return { root: element("label", {}, element("span", { class: "muted" }, name), select), select };
 }
 
@@ -21,9 +22,10 @@ function toolbar(explorer) {
   const { scene } = explorer;
   const many = scene.nouns[1];
   const scopes = {
+    ...(scene.scopes.unlabelled && { unlabelled: ["Unlabelled", "The photos with no label, coloured by prediction"] }),
     unseen: ["Unseen", `The ${many} that had no labelled photo in training`],
     seen: ["Seen", `Held-out photos of the ${many} that the model was trained on`],
-    all: ["All", "Every test photo"],
+    all: ["All", "Every labelled test photo"],
   };
   const show = choiceButtons("Show", scopes, (scope) =>
     explorer.change({
@@ -33,7 +35,7 @@ function toolbar(explorer) {
     }),
   );
   for (const [scope, node] of Object.entries(show.buttons)) node.disabled = !scene.scopes[scope];
-  const colour = menu("Colour", colouringTitles(scene), (value) => explorer.change({ colour: value, only: null }));
+  const colour = menu("Colour", {}, (value) => explorer.change({ colour: value, only: null }));
   const layouts = Object.fromEntries(scene.layouts.map(({ key, title }) => [key, title]));
   const layout = menu("Layout", layouts, (projection) => explorer.change({ projection, zoom: WHOLE_MAP }));
   layout.root.title = "t-SNE and UMAP are two ways to flatten the embedding space so that similar photos lie together.";
@@ -59,8 +61,9 @@ function toolbar(explorer) {
   const right = element("div", { class: "row end" }, tool.root, zoom);
   return {
     root: element("div", { class: "row" }, searchBox(explorer), show.root, colour.root, layout.root, trust, right),
-    update() {
+    update(changed) {
       const { view } = explorer;
+      if (changed("show")) fill(colour.select, menuOptions(colouringTitles(scene, view.show)));
       show.set(view.show);
       tool.set(view.tool);
       [colour.select.value, layout.select.value] = [view.colour, view.projection];
@@ -135,14 +138,13 @@ function mapKey(explorer) {
     element("span", {}, swatch(null, shape), term, meaning && element("span", { class: "muted" }, `: ${meaning}`));
   const [outcomes, hint] = [element("div", { class: "row end" }), element("span", { class: "muted end" })];
   const notice = element("div", { class: "notice", role: "status" });
-  const symbols = [
-    entry("ring", "visual centre", "the mean photo"),
-    scene.hasDiamonds && [entry("diamond", "semantic centre", "from the description"), entry("line", "gap")],
-  ];
+  const [ring, gap] = [entry("ring", "visual centre", "the mean photo"), entry("line", "gap")];
+  const symbols = [ring, scene.hasDiamonds && [entry("diamond", "semantic centre", "from the description"), gap]];
   return {
     root: element("div", {}, element("div", { class: "row key" }, symbols, outcomes, hint), notice),
     update(changed) {
       const { view, panels } = explorer;
+      ring.hidden = gap.hidden = view.show === "unlabelled";
       if (changed("colour", "show", "moment", "only")) {
         fill(
           outcomes,
@@ -166,7 +168,9 @@ function mapKey(explorer) {
         labels.length < wanted
           ? `${labels.length} of ${wanted} names fit; zoom in for the rest. Point at a dot, click it, or lasso some.`
           : "Point at a dot, click it, or lasso some. Scroll to zoom.";
-      notice.textContent = [sampling(scene, view), explorer.notice, ...scene.lacks].filter(Boolean).join(" ");
+      notice.textContent = [sampling(scene, view), lateColours(scene, view), explorer.notice, ...scene.lacks]
+        .filter(Boolean)
+        .join(" ");
     },
   };
 }

@@ -53,7 +53,7 @@ class Drawer {
       answersOf(this.explorer, dot),
       link,
       around
-        ? surroundingsOf(this.explorer, around, scene.labels[dot])
+        ? surroundingsOf(this.explorer, around, scene.unlabelled[dot] ? null : scene.labels[dot])
         : element("p", { class: "muted" }, "Finding neighbours…"),
       around && element("p", { class: "muted path" }, around.path),
       element("p", { class: "muted" }, host.photoNote),
@@ -64,7 +64,9 @@ class Drawer {
     const { explorer } = this;
     const { scene, view, host } = explorer;
     const right = [0, 1].map((side) => scene.rightness(side, view.show, view.frame));
-    const rank = (dot) => 2 * right[1](dot) + right[0](dot);
+    const hasLabels = view.show !== "unlabelled";
+    const rank = (dot) =>
+      hasLabels ? 2 * right[1](dot) + right[0](dot) : scene.classOf(0, dot) === scene.classOf(1, dot);
     const dots = selection.toSorted((a, b) => rank(a) - rank(b) || a - b);
     const chips = view.species.map((label) => {
       const { name } = scene.classes[label];
@@ -93,16 +95,16 @@ class Drawer {
     this.observer = new IntersectionObserver(([entry]) => entry.isIntersecting && addTiles());
     this.observer.observe(more);
 
-    const outcome = view.only === null ? "" : `, ${outcomesOf(scene, view.colour)[view.only].name}`;
+    const outcome = view.only === null ? "" : `, ${outcomesOf(view)[view.only].name}`;
     return [
       counted(dots.length, "photo") + outcome,
       chips.length > 0 && element("div", { class: "chips" }, chips),
-      isOneClass ? classFigures(explorer, view.species[0]) : dots.length > 0 && tally,
+      isOneClass ? classFigures(explorer, view.species[0]) : hasLabels && dots.length > 0 && tally,
       element(
         "p",
         { class: "muted" },
         dots.length
-          ? `Mistakes come first. ${host.photoNote}`
+          ? `${hasLabels ? "Mistakes" : "Disagreements"} come first. ${host.photoNote}`
           : "No photo is in this selection. Draw round some dots, or clear it.",
       ),
       tiles,

@@ -34,7 +34,7 @@ function diamond([x, y], reach) {
 function drawCentres(pen, picture, side) {
   const { scene, view, camera, theme } = picture;
   const [layout, shown] = [scene.layout(view.projection), picture.focus];
-  const hasOutcomes = outcomesOf(scene, view.colour).length > 0; // then the dots matter more than the centres
+  const hasOutcomes = outcomesOf(view).length > 0; // then the dots matter more than the centres
   const classes = view.species.length || scene.classesIn(view.show).length;
   const size = clamp(
     (hasOutcomes ? 0.04 : 0.055) * Math.sqrt((camera.width * camera.height * view.zoom.k) / classes),
@@ -53,8 +53,9 @@ function drawCentres(pen, picture, side) {
   }));
   const placed = centres.filter(({ semantic }) => semantic);
   const isFinished = view.frame === scene.lastFrame;
+  const hasLabels = view.show !== "unlabelled"; // without them there is no visual centre, and so no gap
   for (const { label, visual, semantic, colour } of placed) {
-    pen.path([visual, semantic], { stroke: theme.ink, width: size / 3, opacity: isFinished ? 0.8 : 0.3 });
+    if (hasLabels) pen.path([visual, semantic], { stroke: theme.ink, width: size / 3, opacity: isFinished ? 0.8 : 0.3 });
     if (view.frame % 1) {
       const start = Math.max(0, view.frame - TRAIL_FRAMES);
       const frames = [start, Math.ceil(start), Math.floor(view.frame), view.frame];
@@ -65,13 +66,13 @@ function drawCentres(pen, picture, side) {
     }
   }
   const outline = { stroke: theme.ink, width: Math.max(0.7, size / 4) };
-  for (const { visual } of centres) pen.circle(visual, size, { fill: theme.ground, ...outline });
+  for (const { visual } of hasLabels ? centres : []) pen.circle(visual, size, { fill: theme.ground, ...outline });
   for (const { semantic, colour } of placed) pen.path(diamond(semantic, 1.1 * size), { fill: colour, ...outline });
 }
 
 function drawLabels(pen, { scene, view, theme, focus }, labels) {
   for (const { label, at, lines, box, gap, style } of labels) {
-    let colour = outcomesOf(scene, view.colour).length
+    let colour = outcomesOf(view).length
       ? theme.ink
       : mixed(classColour(scene, view, label), theme.ink, 0.5);
     if (style.bold) colour = theme.ink;

@@ -90,6 +90,9 @@ class Explorer {
 
   change(choices) {
     const before = this.view;
+    if (choices.show && before.show && (choices.show === "unlabelled") !== (before.show === "unlabelled")) {
+      choices = { ...choices, colour: "species", only: null }; // the other colourings mean something else there
+    }
     const names = Object.keys(choices).filter((name) => choices[name] !== before[name]);
     const view = (this.view = { ...before, ...choices });
     const has = (...wanted) => wanted.some((name) => names.includes(name));
@@ -150,9 +153,10 @@ class Explorer {
   }
 
   /** Isolates classes, and zooms until their centres fill the maps. */
-  focusOn(species) {
+  focusOn(wanted) {
     const { scene } = this;
-    const show = species.every((label) => scene.includes(this.view.show, label)) ? this.view.show : "all";
+    const show = scene.scopeWith(wanted.slice(-1), scene.scopeWith(wanted, this.view.show));
+    const species = wanted.filter((label) => scene.includes(show, label));
     const layout = scene.layout(this.view.projection);
     const centres = species.flatMap((label) => [
       scene.visualCentre(layout, show, label),
@@ -171,7 +175,7 @@ class Explorer {
 
   /** An upload is placed among all the photos, so all are shown. */
   showUpload(upload) {
-    this.change({ upload, dot: null, show: this.scene.scopes.all ? "all" : "unseen" });
+    this.change({ upload, dot: null, show: this.scene.scopes.all ? "all" : this.scene.scopeOrder[0] });
     this.glide(zoomAround([this.uploads[upload].at[this.view.projection]], 4));
   }
 

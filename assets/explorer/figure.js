@@ -19,8 +19,9 @@ function drawFigure(pen, scene, view, selection) {
   pen.path(corners(FIGURE.width, FIGURE.height), { fill: PAPER.ground });
   scene.models.forEach((model, side) => {
     const left = side * (width + gap);
-    const accuracy = model.scopes[view.show].accuracy[Math.round(view.frame)];
-    const title = `(${"ab"[side]}) ${model.title}: accuracy ${accuracy.toFixed(1)}%`;
+    const accuracy = model.scopes[view.show].accuracy?.[Math.round(view.frame)];
+    const figure = accuracy === undefined ? "predictions" : `accuracy ${accuracy.toFixed(1)}%`;
+    const title = `(${"ab"[side]}) ${model.title}: ${figure}`;
     const size = Math.min(15, (15 * width) / textWidth(title, { ...text, size: 15, bold: true }));
     pen.text(title, [left, 17], { ...text, size, bold: true });
     pen.within([left, top, width, height], () => {
@@ -33,10 +34,12 @@ function drawFigure(pen, scene, view, selection) {
 
   const outline = { stroke: PAPER.ink, width: 1 };
   const outcomes = legendOf(scene, view);
+  const hasLabels = view.show !== "unlabelled";
+  const photo = { text: hasLabels ? "photo" : "photo, coloured by prediction", colour: NEUTRAL };
   const key = [
-    ["visual centre", (at) => pen.circle(at, 4, { fill: PAPER.ground, ...outline })],
+    hasLabels && ["visual centre", (at) => pen.circle(at, 4, { fill: PAPER.ground, ...outline })],
     scene.hasDiamonds && ["semantic centre", (at) => pen.path(diamond(at, 4.5), { fill: NEUTRAL, ...outline })],
-    ...(outcomes.length ? outcomes : [{ text: "photo", colour: NEUTRAL }]).map(({ text: name, colour }) => [
+    ...(outcomes.length ? outcomes : [photo]).map(({ text: name, colour }) => [
       name,
       (at) => pen.circle(at, 3, { fill: colour }),
     ]),
@@ -51,6 +54,7 @@ function drawFigure(pen, scene, view, selection) {
   const caption = [
     `${scene.layout(view.projection).title} of ${scopeInWords(scene, view)}.`,
     step,
+    lateColours(scene, view),
     sampling(scene, view),
   ];
   pen.text(caption.filter(Boolean).join(" "), [0, FIGURE.height - 6], { ...text, size: 11 });
@@ -78,9 +82,14 @@ function saveFigure(kind, scene, view, selection) {
 }
 
 function scopeInWords(scene, { show }) {
-  const classes = scene.classesIn(contestOf(show)).length;
-  const photos = counted(scene.scopes[show], show === "all" ? "test photo" : `${show} test photo`);
-  return `${photos}, named among ${show === "unseen" ? `${classes} unseen` : `all ${scene.classes.length}`} ${scene.nouns[1]}`;
+  const unseen = scene.classes.filter((own) => own.unseen).length;
+  const kind = { all: "test photo", unlabelled: "unlabelled photo" }[show] ?? `${show} test photo`;
+  const among = contestOf(show) === "unseen" ? `${unseen} unseen` : `all ${scene.classes.length}`;
+  return `${counted(scene.scopes[show], kind)}, named among ${among} ${scene.nouns[1]}`;
+}
+
+function lateColours(scene, { show, frame }) {
+  return show === "unlabelled" && frame < scene.lastFrame && "The colours are the finished models' predictions.";
 }
 
 function sampling(scene, { projection, show }) {

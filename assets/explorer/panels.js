@@ -40,7 +40,7 @@ class Panels {
 
   update(changed) {
     const { scene, view, theme, selection } = this.explorer;
-    const hasOutcomes = outcomesOf(scene, view.colour).length > 0;
+    const hasOutcomes = outcomesOf(view).length > 0;
     if (changed("show", "moment")) this.sides.forEach(({ header }, side) => fill(header, this.heading(side)));
     const { clientWidth: width, clientHeight: height } = this.sides[0].surface;
     if (!width || !height) return;
@@ -74,12 +74,14 @@ class Panels {
     const { scene, view } = this.explorer;
     const [model, frame] = [scene.models[side], Math.round(view.frame)];
     const { accuracy, distance } = model.scopes[view.show];
+    const title = element("h2", { title: model.title }, model.title);
+    if (!accuracy) return [title, element("span", { class: "muted" }, "predictions; no labels to check them against")];
     const gain = accuracy[frame] - scene.models[0].scopes[view.show].accuracy[frame];
-    const figure = (name, value, title, ...more) =>
-      element("span", { class: "figure", title }, element("abbr", {}, name), " ", element("b", {}, value), more);
+    const figure = (name, value, help, ...more) =>
+      element("span", { class: "figure", title: help }, element("abbr", {}, name), " ", element("b", {}, value), more);
     const change = side > 0 && element("em", { class: gain < 0 ? "worse" : "better" }, signed(gain));
     return [
-      element("h2", { title: model.title }, model.title),
+      title,
       figure(
         "accuracy",
         `${accuracy[frame].toFixed(1)}%`,
@@ -150,7 +152,7 @@ class Panels {
     for (const label of this.focus) {
       const centres = {
         Semantic: scene.semanticCentre(layout, side, view.show, label, view.frame),
-        Visual: scene.visualCentre(layout, view.show, label),
+        Visual: view.show !== "unlabelled" && scene.visualCentre(layout, view.show, label),
       };
       for (const [kind, centre] of Object.entries(centres)) {
         const at = centre && camera.toPixels(centre);

@@ -8,13 +8,14 @@ function unpack({ kind, data }) {
 }
 
 const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
-const contestOf = (scope) => (scope === "unseen" ? "unseen" : "all");
+const contestOf = (scope) => (scope === "unseen" || scope === "unlabelled" ? "unseen" : "all");
 
 class Scene {
   constructor(data) {
     const shares = (packed) => Float32Array.from(unpack(packed), (value) => value / 65535);
     Object.assign(this, data);
-    this.labels = unpack(data.labels);
+    this.labels = unpack(data.labels); // for an unlabelled dot, the right-hand model's prediction
+    this.unlabelled = data.unlabelled ? unpack(data.unlabelled) : new Uint8Array(this.labels.length);
     this.lastFrame = Math.max(0, data.steps.length - 1);
     this.models = data.models.map((model) => ({
       ...model,
@@ -30,18 +31,36 @@ class Scene {
     const every = Uint32Array.from(this.labels.keys());
     this.dots = {};
     for (const scope of Object.keys(data.scopes)) {
-      this.dots[scope] = every.filter((dot) => this.includes(scope, this.labels[dot]));
+      this.dots[scope] = every.filter((dot) =>
+        scope === "unlabelled" ? this.unlabelled[dot] : !this.unlabelled[dot] && this.includes(scope, this.labels[dot]),
+      );
     }
+    this.scopeOrder = ["unlabelled", "unseen", "seen", "all"].filter((scope) => this.scopes[scope]);
   }
 
+  /** Whether the class has a photo in the scope or, for unlabelled photos, may be predicted. */
   includes(scope, label) {
-    return scope === "all" || this.classes[label].unseen === (scope === "unseen");
+    if (scope === "unlabelled") return this.classes[label].unseen;
+    return this.models[0].scopes[scope].classes.photos[label] > 0;
   }
 
-  /** The classes that have a photo in the scope. */
   classesIn(scope) {
-    const { photos } = this.models[0].scopes[scope].classes;
-    return [...photos.keys()].filter((label) => photos[label]);
+    return [...this.classes.keys()].filter((label) => this.includes(scope, label));
+  }
+
+  /** A scope that has all these classes: the one preferred if it does, or if none does. */
+  scopeWith(labels, preferred) {
+    const fits = (scope) => this.scopes[scope] && labels.every((label) => this.includes(scope, label));
+    return [preferred, "all", "unlabelled"].find(fits) ?? preferred;
+  }
+
+  /** The class that a dot is drawn as in one panel. */
+  classOf(side, dot) {
+    return this.unlabelled[dot] ? this.named(side, "unlabelled", dot) : this.labels[dot];
+  }
+
+  nameOf(dot) {
+    return (this.unlabelled[dot] ? "predicted " : "") + this.classes[this.labels[dot]].name;
   }
 
   layout(key) {
@@ -59,8 +78,9 @@ class Scene {
     return (dot) => (right[(start + dot) >> 3] >> (7 - ((start + dot) & 7))) & 1;
   }
 
+  /** Among unlabelled photos there is none, and this is only where the class's name goes. */
   visualCentre(layout, scope, label) {
-    return layout.visual[contestOf(scope)].subarray(2 * label, 2 * label + 2);
+    return (layout.visual[scope] ?? layout.visual[contestOf(scope)]).subarray(2 * label, 2 * label + 2);
   }
 
   /** Between two frames it moves in a straight line. Null for a model with no centres. */

@@ -41,8 +41,7 @@ function searchBox(explorer) {
       .filter(Boolean);
     const { classes } = scene;
     const isShown = (label) => scene.includes(explorer.view.show, label);
-    const labels = scene
-      .classesIn(scene.scopes.all ? "all" : "unseen")
+    const labels = [...new Set(scene.scopeOrder.flatMap((scope) => scene.classesIn(scope)))]
       .filter((label) => words.every((word) => classes[label].name.toLowerCase().includes(word)))
       .sort((a, b) => isShown(b) - isShown(a) || classes[a].name.localeCompare(classes[b].name));
     options = labels.map((label) => ({ text: classes[label].name, badge: seenBadge(scene, label), labels: [label] }));

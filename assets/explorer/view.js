@@ -2,7 +2,6 @@
 
 const WHOLE_MAP = { x: 0.5, y: 0.5, k: 1 };
 const MOST_ZOOM = 200;
-const COLOURINGS = ["species", "group", "right", "change"];
 const VIEW_PARAMETERS = ["projection", "show", "colour", "species", "step", "zoom", "names", "lasso", "only", "dot"];
 
 function boundedZoom({ x, y, k }) {
@@ -17,12 +16,8 @@ function readView(scene, parameters) {
   const sound = (values) => values.length > 0 && values.every(Number.isFinite);
 
   const names = parameters.getAll("species");
-  let show = oneOf(
-    "show",
-    ["unseen", "seen", "all"].filter((scope) => scene.scopes[scope]),
-  );
   const asked = [...scene.classes.keys()].filter((label) => names.includes(scene.classes[label].name));
-  if (scene.scopes.all && asked.some((label) => !scene.includes(show, label))) show = "all";
+  const show = scene.scopeWith(asked, oneOf("show", scene.scopeOrder));
 
   const [step] = numbers(parameters.get("step"));
   const frame = scene.steps.findIndex((recorded) => recorded >= step);
@@ -32,7 +27,7 @@ function readView(scene, parameters) {
   const polygon = corners.flatMap((x, at) => (at % 2 ? [[corners[at - 1], x]] : []));
   const [dot] = numbers(parameters.get("dot"));
   const [only] = numbers(parameters.get("only"));
-  const colour = oneOf("colour", COLOURINGS);
+  const colour = oneOf("colour", Object.keys(colouringTitles(scene, show)));
   return {
     projection: oneOf(
       "projection",
@@ -45,7 +40,7 @@ function readView(scene, parameters) {
     zoom: zoom.length === 3 && sound(zoom) ? boundedZoom({ x: zoom[0], y: zoom[1], k: zoom[2] }) : WHOLE_MAP,
     names: parameters.get("names") !== "off",
     lasso: scene.layout(drawnOn) && sound(corners) && polygon.length > 2 ? { projection: drawnOn, polygon } : null,
-    only: outcomesOf(scene, colour)[only] ? only : null,
+    only: outcomesOf({ colour, show })[only] ? only : null,
     dot: scene.dots[show].includes(dot) ? dot : null,
     upload: null,
     tool: "pan",
@@ -58,8 +53,8 @@ function writeView(scene, view, parameters) {
   const { zoom, lasso } = view;
   const values = {
     projection: view.projection !== scene.layouts[0].key && view.projection,
-    show: view.show !== "unseen" && view.show,
-    colour: view.colour !== COLOURINGS[0] && view.colour,
+    show: view.show !== scene.scopeOrder[0] && view.show,
+    colour: view.colour !== "species" && view.colour,
     step: Math.round(view.frame) !== scene.lastFrame && String(scene.steps[Math.round(view.frame)]),
     zoom: zoom.k > 1 && joined([zoom.x, zoom.y, zoom.k]),
     names: !view.names && "off",

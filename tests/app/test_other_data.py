@@ -1,11 +1,12 @@
 """Pages open on runs that are not CUB's photos: six parts, no backbone, other classes."""
 
+from functools import partial
+
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from tests.support import toy_formats
+from tests.support.run_pages import open_run_page
 from zslengine.core.progress import SILENT
-from zslengine.core.workspace import bundled
 from zslengine.pipelines.launch import train_here
 from zslengine.runs.request import Request
 from zslengine.runs.sources import remember_source
@@ -13,16 +14,7 @@ from zslengine.runs.sources import remember_source
 
 @pytest.fixture
 def open_page(monkeypatch):
-    monkeypatch.syspath_prepend(bundled("app"))
-
-    def open_page(page, **choices):
-        app = AppTest.from_file(str(bundled("app") / "main.py"), default_timeout=120).switch_page(f"views/{page}.py")
-        app.query_params.update(choices)
-        app.run()
-        assert [problem.value for problem in (*app.exception, *app.error)] == []
-        return app
-
-    return open_page
+    return partial(open_run_page, monkeypatch)
 
 
 def train(method, data, settings, **request):
@@ -43,7 +35,7 @@ def test_runs_on_ready_made_features(open_page, tmp_path):
     assert f"to {aibe.metrics['zsl']:.1f}%" in " ".join(text.value for text in embeddings.markdown).replace("\\", "")
     assert "NABirds features" in captions(open_page("terms", run="pzsc"))
     assert "NABirds features" in captions(open_page("terms", run="pzsc", view="Parts compared"))
-    for tab in ("Side by side", "Curves", "Per class", "Confusions", "Published"):
+    for tab in ("Side by side", "Curves", "Per class", "Confusions", "Predictions", "Published"):
         results = open_page("results", runs=["aibe", "pzsc", "cub-aibe"], view=tab)
         assert results.multiselect[0].value == ["aibe", "pzsc", "cub-aibe"]
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from zslengine.cli.options import AsJson, RunName
+from zslengine.cli.tables import print_table
 from zslengine.core.settings.choices import recognises
 from zslengine.runs.catalogue import all_runs, find_run
 from zslengine.runs.run import Run
@@ -56,7 +57,7 @@ def runs(as_json: AsJson = False) -> None:
         rows.append(
             [*(summary[key] or "-" for key in ("name", "method", "split", "state")), *figures, summary["error"] or ""]
         )
-    _print_table(rows)
+    print_table(rows)
 
 
 def print_figures(run: Run) -> None:
@@ -69,7 +70,7 @@ def print_figures(run: Run) -> None:
             rows.append([label, *(_shown(column, key) for column in columns)])
     print(f"{run.name}: {protocol(run)}")
     if any(row[0] for row in rows):
-        _print_table(rows)
+        print_table(rows)
     for note in run.manifest.notes:
         print(note)
     if run.manifest.data_id and recognises(run.manifest.method):
@@ -80,9 +81,3 @@ def _shown(metrics: dict[str, Any], key: str) -> str:
     if metrics.get(key) is None:
         return "-"
     return f"{metrics[key]:.3f}" if key in ("ausuc", "box_iou") else f"{metrics[key]:.1f}"
-
-
-def _print_table(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

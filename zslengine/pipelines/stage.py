@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 import torch
 
+from zslengine.core.failures import diverged
 from zslengine.core.files import digest_arrays, digest_values
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import Progress
@@ -108,6 +109,8 @@ class Stage:
         pool = split.pool_rows() if pool is None else pool
         unlabelled = features[pool] if self.plan.candidates[0].transductive else None
         task = Task(features[training], split.labels[training], descriptions.semantics, split.unseen, unlabelled)
+        if unlabelled is not None and Role.UNLABELLED in split.roles[pool] and Role.TEST_SEEN not in split.roles[pool]:
+            self.notes.append("Training assumed that the unlabelled photos show unseen classes.")
         settings = self._choose(validate_with or fit, task)
         return settings, fit(task, settings, seed=self.seed, device=self.device, progress=self.progress)
 
@@ -135,6 +138,8 @@ class Stage:
         """Store the model's answers on the test and unlabelled photos, and return their figures."""
         split, test = self.plan.split, scored_rows(self.plan.split)
         scores = model.score(features[test])
+        if np.isnan(scores).any():
+            raise diverged("some scores are not numbers")
         write_evaluation(self.run, split, scores)
         return recognition_figures(scores, split.labels[test], split.unseen)
 

@@ -63,10 +63,8 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
     test = scored_rows(split)
     scored, labels = features[test], split.labels[test]
     photos, visual = unit(scored), visual_centres(unit(features), split.labels, len(split.classes))
-    known, shown_as = (
-        split.has_photos,
-        np.where(labels == UNLABELLED, best_among(twins.score(scored), split.unseen), labels),
-    )
+    known = split.has_photos
+    shown_as = np.where(labels == UNLABELLED, best_among(twins.score(scored), split.unseen), labels)
     if not known.all():  # these stand-ins only place such a class on the map, and enter no figure
         stand_ins = visual_centres(photos, shown_as, len(known))
         visual[~known] = np.where(stand_ins.any(axis=1, keepdims=True), stand_ins, twins.with_usa.centres)[~known]

@@ -1,0 +1,51 @@
+"""Birds with no annotations, through the built-in locator and detector."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support.own_data import write_own_data
+from tests.support.own_runs import own_run, write_own_birds
+from tests.support.run_pages import open_run_page, texts
+from zslengine.core.errors import UserError
+from zslengine.core.metrics import box_overlaps
+from zslengine.data.cub import read_cub
+from zslengine.data.formats import read_dataset
+from zslengine.pipelines.term_crops import TermResponses
+from zslengine.runs.catalogue import detector_of
+from zslengine.runs.tables import found_birds, read_split, read_terms
+
+SPECIES = (2, 10, 14, 17, 15, 47)
+
+
+def test_the_text_model_trains_on_birds_with_no_keypoints(tmp_path, real_data, monkeypatch):
+    data = write_own_birds(tmp_path / "birds", real_data, SPECIES, photos=3, unlabelled=1)
+    shutil.copy(sorted((real_data / "not-birds").rglob("*.[jJ]*[gG]"))[0], data / "unlabelled/none.jpg")
+    run = own_run("pzsc", data, "text")
+    detector, split = detector_of(run), read_split(run)
+
+    assert detector.metrics["no_bird"] == ["unlabelled/none.jpg"]
+    assert any("No bird was found in 1 of 21" in note and "none.jpg" in note for note in run.manifest.notes)
+    assert "unlabelled/none.jpg" in split.paths
+    cub = read_cub(real_data / "cub-frames/CUB_200_2011")
+    annotated = cub.boxes[[cub.paths.index(path.removeprefix("images/")) for path in split.paths[:18]]]
+    assert np.median(box_overlaps(found_birds(detector)[:18], annotated)) > 0.7
+
+    links = run.read_arrays("connectivity")["connectivity"]
+    term = read_terms(run).terms[links[0].argmax()]
+    assert TermResponses(run, read_dataset(data)).strongest(term, "head", 4)
+    for method, settings in (("transport", {"features": "both"}), ("pzsc", {"part_features": "encoded"})):
+        assert detector_of(own_run(method, data, settings=settings)) == detector
+
+    terms = open_run_page(monkeypatch, "terms", run="text", term=term)
+    assert terms.get("image")
+    assert "needs" not in texts(terms.info)
+    for view in ("Kept and suppressed", "Parts compared"):
+        open_run_page(monkeypatch, "terms", run="text", view=view, species="Cardinal")
+    assert "no bird" in texts(open_run_page(monkeypatch, "parts", run=detector.name).caption)
+
+
+def test_parts_are_refused_on_photos_that_are_not_birds(tmp_path):
+    with pytest.raises(UserError, match=r"No bird was found in 1\d of the 16 photos tried.*needs no parts"):
+        own_run("pzsc", write_own_data(tmp_path / "shapes", articles=True))
