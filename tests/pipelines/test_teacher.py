@@ -18,6 +18,7 @@ from zslengine.runs.request import Request
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_features
 from zslengine.vision import teacher_training
+from zslengine.vision.backbone import whole_feature
 
 
 class StopAfterStep(Progress):
@@ -84,10 +85,12 @@ def test_only_the_last_blocks_change_and_they_give_the_features(stage_for, famil
 
     images, stored = [view.image() for view in stage.views()], read_features(stage.run, "whole")
     rounding = np.abs(stored).max() / 127
-    assert np.abs(stage.backbone(images).whole.numpy() - stored).max() > rounding
+    network = stage.backbone.network
+    pixels = network.pixels(torch.tensor(np.array([network.square(image) for image in images])))
+    assert np.abs(whole_feature(network.encode(pixels)).detach().numpy() - stored).max() > rounding
     weights = {name: torch.tensor(weight) for name, weight in stage.run.read_arrays("weights").items()}
-    stage.backbone.network.model.load_state_dict(weights, strict=False)
-    assert np.abs(stage.backbone(images).whole.numpy() - stored).max() < rounding
+    network.model.load_state_dict(weights, strict=False)
+    assert np.abs(whole_feature(network.encode(pixels)).detach().numpy() - stored).max() < rounding
 
 
 @pytest.mark.parametrize("batch_norm", ["frozen", "updated"])

@@ -9,23 +9,29 @@ from PIL import Image
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
 from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import BATCH, CachedFeatures, View
+from zslengine.vision.cache import CachedFeatures, View
 from zslengine.vision.part_features import PartReducer, pool_parts
 
 CPU = torch.device("cpu")
 
 
 class CountingBackbone(Backbone):
-    passes = 0
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self._batches = []
 
-    def __call__(self, images):
-        self.passes += len(images)
-        return super().__call__(images)
+    @property
+    def passes(self):
+        return sum(self._batches)
+
+    def features(self, squares):
+        self._batches.append(len(squares))
+        return super().features(squares)
 
 
-class StopAfterOneBatch(Progress):
+class StopAfterThreePhotos(Progress):
     def advance(self, stage, done=0, total=0):
-        if done:
+        if done == 3:
             raise KeyboardInterrupt
 
 
@@ -33,8 +39,8 @@ def test_extraction_resumes_and_mends_a_damaged_entry(cub, tiny_backbone, home):
     views = [View(file) for file in sorted(cub.rglob("*.jpg"))]
     backbone = CountingBackbone(tiny_backbone, CPU)
     with pytest.raises(KeyboardInterrupt):
-        CachedFeatures(backbone, views, StopAfterOneBatch())
-    assert backbone.passes == BATCH
+        CachedFeatures(backbone, views, StopAfterThreePhotos())
+    assert 3 <= backbone.passes == len(list(home.rglob("*.safetensors")))
     next(home.rglob("*.safetensors")).write_bytes(b"torn")
     features = CachedFeatures(backbone, views)
     assert backbone.passes == len(views) + 1

@@ -14,6 +14,7 @@ from zslengine.vision.blocks import TunableNetwork, take_apart
 from zslengine.vision.cache import View
 from zslengine.vision.class_token import class_token_block
 from zslengine.vision.mean_teacher import MeanTeacher, consistency_weight, unseen_consistency_loss
+from zslengine.vision.team import ALONE
 from zslengine.vision.trunk import Sample, StoredTrunkOutputs, TrunkOutputs, flip_and_crop
 
 CPU = torch.device("cpu")
@@ -106,7 +107,7 @@ def test_stored_outputs_equal_fresh_ones_and_are_shared_by_seed_and_depth(cub, h
     def files_after(blocks, seed):
         arguments = (backbone, TunableNetwork(backbone, blocks), views, seed)
         stored = StoredTrunkOutputs(*arguments)
-        stored.prepare(samples, SILENT)
+        stored.prepare(samples, ALONE, SILENT)
         torch.testing.assert_close(stored(samples), TrunkOutputs(*arguments)(samples), atol=1e-3, rtol=1e-3)
         assert len(stored(samples).unique(dim=0)) == 3
         return len(list(home.rglob("*.safetensors")))

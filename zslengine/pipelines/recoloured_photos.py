@@ -10,8 +10,10 @@ from zslengine.analysis.mark_figures import PART_COLOURS, recolouring_figures
 from zslengine.core.progress import Progress
 from zslengine.data.marks import COLOURS, MARKS, named_marks
 from zslengine.data.parts import is_present
-from zslengine.vision.cache import BATCH, View
+from zslengine.vision.cache import View
 from zslengine.vision.recolouring import PAINTS, TURNABLE_TO, can_turn, hue_turned, mix_paint, region_mask, tinted
+
+BATCH = 8
 
 
 def measure_recolouring(

@@ -12,11 +12,10 @@ from zslengine.data.splits import Role
 from zslengine.pipelines.stage import Stage
 from zslengine.runs.tables import write_features
 from zslengine.vision.blocks import take_apart
-from zslengine.vision.device import fastest_precision
-from zslengine.vision.mean_teacher import MeanTeacher
-from zslengine.vision.teacher_checkpoint import Checkpoint
-from zslengine.vision.teacher_training import embed_photos, train_mean_teacher
-from zslengine.vision.trunk import StoredTrunkOutputs, TrunkOutputs
+from zslengine.vision.cache import ViewList
+from zslengine.vision.device import training_precision
+from zslengine.vision.processes import carry_out
+from zslengine.vision.teacher_task import WEIGHT, TrainTeacher
 
 
 def train_teacher(stage: Stage) -> None:
@@ -25,25 +24,31 @@ def train_teacher(stage: Stage) -> None:
     settings = cast(TeacherSettings, stage.plan.candidates[0]).resolved(
         depth=len(take_apart(backbone.network.model).blocks),
         on_cpu=stage.device.type == "cpu",
-        fastest_precision=fastest_precision(stage.device),
+        fastest_precision=training_precision(stage.device),
     )
-    training, test, unseen = (split.rows(role) for role in (Role.TRAIN, Role.TEST_SEEN, Role.TEST_UNSEEN))
-    if settings.uvc_weight and not len(unseen):
+    training, test, pool = split.rows(Role.TRAIN), split.rows(Role.TEST_SEEN), split.pool_rows()
+    if settings.uvc_weight and not len(pool):
         raise UserError("The consistency loss needs unseen photos, and the data has none. Set uvc_weight=0.")
     classes, labels = np.unique(split.labels[training], return_inverse=True)
+    if (processes := stage.plan.request.processes) > settings.batch:
+        raise UserError(f"{processes} processes cannot share a batch of {settings.batch}. Lower --processes.")
 
-    model = MeanTeacher(backbone, settings)
-    inputs = (StoredTrunkOutputs if settings.stored_views else TrunkOutputs)(backbone, model.teacher, views, stage.seed)
-    fingerprint = digest_values(settings.model_dump(), backbone.digest, stage.data_fingerprint, stage.seed)
-    checkpoint = Checkpoint(stage.run.folder / "checkpoint.safetensors", fingerprint)
-    train_mean_teacher(
-        model, inputs, training, labels, unseen, seed=stage.seed, checkpoint=checkpoint, progress=stage.progress
+    task = TrainTeacher(
+        settings=settings,
+        views=ViewList.of(views),
+        seen=training.tolist(),
+        labels=labels.tolist(),
+        unlabelled=pool.tolist(),
+        seed=stage.seed,
+        checkpoint=stage.run.folder / "checkpoint.safetensors",
+        fingerprint=digest_values(settings.model_dump(), backbone.digest, stage.data_fingerprint, stage.seed),
     )
+    trained = carry_out(task, backbone, processes, stage.progress)
 
-    features = embed_photos(model, inputs, np.arange(len(views)), stage.progress)
-    right = classes[model.classify(features[test]).argmax(dim=1).cpu().numpy()] == split.labels[test]
+    right = classes[trained["predicted"][test]] == split.labels[test]
     accuracy = class_mean_accuracy(right, split.labels[test]) if len(test) else None
-    stage.run.write_arrays("weights", {name: weight.cpu().numpy() for name, weight in model.embedder.weights().items()})
-    write_features(stage.run, whole=features.numpy())
-    checkpoint.file.unlink()  # before the run's content is hashed
+    weights = {name.removeprefix(WEIGHT): weight for name, weight in trained.items() if name.startswith(WEIGHT)}
+    stage.run.write_arrays("weights", weights)
+    write_features(stage.run, whole=trained["features"])
     stage.finish(settings, dict.fromkeys(FIGURES) | {"seen_classifier": accuracy}, transductive=settings.uvc_weight > 0)
+    task.checkpoint.unlink()

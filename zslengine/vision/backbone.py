@@ -1,7 +1,8 @@
 """The frozen, pretrained network that turns pixels into features."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +16,14 @@ from torch import Tensor
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.files import digest_files
 from zslengine.core.workspace import workspace
-from zslengine.vision.networks import Network, load_network
+from zslengine.vision.device import backbone_precision, if_gpu_memory_runs_out
+from zslengine.vision.networks import Encoder, Network, load_lean, load_network
+
+SMALLER_BACKBONE = "Close other programs that use it, or give a smaller --backbone or another --device."
 
 
 class Features(NamedTuple):
-    """Half precision on the CPU, which is how the cache keeps them."""
+    """Half precision, which is how the cache keeps them."""
 
     whole: Tensor  # (photos, width)
     patches: Tensor  # (photos, rows, columns, width)
@@ -28,9 +32,10 @@ class Features(NamedTuple):
 class Backbone:
     """A transformers or timm model, by its Hugging Face name or its folder."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, precision: torch.dtype | None = None) -> None:
         self.name = name
         self.device = device
+        self.precision = precision or backbone_precision(device)
         self.folder = _find_folder(name)
 
     @cached_property
@@ -39,35 +44,52 @@ class Backbone:
 
     def loaded(self) -> "Backbone":
         """Load the weights now rather than at the first call."""
-        _ = self.network
+        _ = self.encoder
         return self
 
     @cached_property
-    def network(self) -> Network:
-        try:
-            return load_network(self.folder, self.device)
-        except Exception as error:  # transformers, timm and safetensors share no error type
-            raise UserError(
-                f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
-            ) from error
+    def encoder(self) -> Encoder:
+        """The quickest way to the features."""
+        with self._loading():
+            lean = load_lean(self.folder, self.device, self.precision)
+        return lean or self.network.in_precision(self.precision)
 
-    def pixels(self, images: Sequence[Image.Image]) -> Tensor:
-        """Each image is stretched to a square, so positions relative to it carry over unchanged."""
-        network = self.network
-        squares = [image.resize((network.side, network.side), Image.Resampling.BICUBIC) for image in images]
-        pixels = torch.from_numpy(np.array(squares)).to(self.device) / 255
-        pixels = (pixels - pixels.new_tensor(network.mean)) / pixels.new_tensor(network.spread)
-        return pixels.permute(0, 3, 1, 2)
+    @cached_property
+    def network(self) -> Network:
+        """The model to take apart and train."""
+        with self._loading():
+            return load_network(self.folder, self.device)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        with if_gpu_memory_runs_out(f"loading {self.name}", SMALLER_BACKBONE):
+            try:
+                yield
+            except (torch.OutOfMemoryError, MemoryError):
+                raise
+            except Exception as error:  # transformers, timm and safetensors share no error type
+                raise UserError(
+                    f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
+                ) from error
+
+    def __call__(self, images: Sequence[Image.Image]) -> Features:
+        squares = torch.from_numpy(np.stack([self.encoder.square(image) for image in images]))
+        # The CPU's kernels are laid out for one photo, and gain nothing from more.
+        batches = squares.split(1 if self.device.type == "cpu" else len(squares))
+        with if_gpu_memory_runs_out(f"in {self.name}", SMALLER_BACKBONE):
+            features = [self.features(batch.to(self.device)) for batch in batches]
+        return Features(*(torch.cat(tensors).cpu() for tensors in zip(*features, strict=True)))
 
     @torch.no_grad()
-    def __call__(self, images: Sequence[Image.Image]) -> Features:
-        hidden = self.network.encode(self.pixels(images))
+    def features(self, squares: Tensor) -> Features:
+        """From the encoder's squares on the backbone's device, and left there."""
+        hidden = self.encoder.encode(self.encoder.pixels(squares))
         if hidden.ndim == 4:  # a convolutional map: (photos, width, rows, columns)
             patches = hidden.permute(0, 2, 3, 1)
         else:  # class and register tokens, if there are any, come before the patches
             side = math.isqrt(hidden.shape[1])
             patches = hidden[:, -side * side :].unflatten(1, (side, side))
-        return Features(whole_feature(hidden).half().cpu(), patches.half().cpu().contiguous())
+        return Features(whole_feature(hidden).half(), patches.half().contiguous())
 
 
 def has_class_token(hidden: Tensor) -> bool:

@@ -72,6 +72,8 @@ class TunableNetwork:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """(photos, width): the feature that the backbone calls `whole`."""
+        if inputs.is_cpu:  # with AVX-512, oneDNN's backward pass crashes on narrow channels-last convolutions
+            inputs = inputs.contiguous()
         *earlier, last = self._layers.blocks[self.frozen_blocks :]
         hidden = nn.Sequential(*earlier)(inputs if self.frozen_blocks else self._layers.stem(inputs))
         if has_class_token(hidden) and (shortcut := class_token_block(last)):

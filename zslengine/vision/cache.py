@@ -1,24 +1,31 @@
 """Backbone features on disk, one file a view, so that any job resumes where another stopped."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from PIL import Image
+from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 
 from zslengine.core.errors import UserError
-from zslengine.core.files import digest_files, digest_values, write_arrays
+from zslengine.core.files import Arrays, digest_values
 from zslengine.core.progress import SILENT, Progress
 from zslengine.core.workspace import workspace
 from zslengine.data.photos import Box, Photo, read_photo
 from zslengine.vision.backbone import Backbone
+from zslengine.vision.extraction import extract
 from zslengine.vision.networks import INPUT_SIDE
+from zslengine.vision.processes import Task, carry_out
+from zslengine.vision.team import Team
 
 # Raise this whenever decoding, cutting or the backbone's output changes.
 CACHE_FORMAT = 1
-BATCH = 8
+LOOKUPS_PER_REPORT = 500
+STAGE = "Backbone features"
 
 
 class View(NamedTuple):
@@ -38,20 +45,60 @@ class View(NamedTuple):
         return photo.image if self.box is None else photo.cut(self.box)
 
 
+class ViewList(BaseModel):
+    """Views as they travel to another process."""
+
+    files: list[str]
+    boxes: list[list[float] | None]
+
+    @classmethod
+    def of(cls, views: Collection[View]) -> "ViewList":
+        boxes = [None if view.box is None else [float(edge) for edge in view.box] for view in views]
+        return cls(files=[str(view.file) for view in views], boxes=boxes)
+
+    def views(self) -> list[View]:
+        return [View(Path(file), box) for file, box in zip(self.files, self.boxes, strict=True)]
+
+
+class FillCache(Task):
+    entries: list[Path]
+    views: ViewList
+    total: int  # with those that the cache has already
+
+    def run(self, backbone: Backbone, team: Team, progress: Progress) -> Arrays:
+        def report(done: int) -> None:
+            progress.advance(STAGE, self.total - max(0, len(self.entries) - done * team.size), self.total)
+
+        report(0)
+        own, encoder = dict(team.share(list(zip(self.entries, self.views.views(), strict=True)))), backbone.encoder
+        extract(
+            own,
+            lambda view: encoder.square(view.image()),
+            lambda squares: backbone.features(squares)._asdict(),
+            backbone.device,
+            report,
+        )
+        return {}
+
+
 class CachedFeatures:
     """The features of some views. Building it computes those that the cache lacks."""
 
-    def __init__(self, backbone: Backbone, views: Sequence[View], progress: Progress = SILENT) -> None:
-        folder = workspace() / "cache" / digest_values(CACHE_FORMAT, INPUT_SIDE, backbone.digest)[:16]
-        self._entries = [folder / f"{view_key(view)}.safetensors" for view in views]
-        wanted = [row for row, entry in enumerate(self._entries) if not is_whole(entry)]
-        for start in range(0, len(wanted), BATCH):
-            progress.advance("Backbone features", len(views) - len(wanted) + start, len(views))
-            rows = wanted[start : start + BATCH]
-            features = backbone([views[row].image() for row in rows])
-            for row, whole, patches in zip(rows, *features, strict=True):
-                write_arrays(self._entries[row], {"whole": whole.numpy(), "patches": patches.numpy()})
-        progress.advance("Backbone features", len(views), len(views))
+    def __init__(
+        self, backbone: Backbone, views: Sequence[View], progress: Progress = SILENT, processes: int = 1
+    ) -> None:
+        folder, wanted = cache_folder(backbone, backbone.precision), {}
+        self._entries = []
+        for view in views:
+            if len(self._entries) % LOOKUPS_PER_REPORT == 0:
+                progress.advance("Looking in the cache", len(self._entries), len(views))
+            self._entries.append(entry := folder / f"{view_key(view)}.safetensors")
+            if not is_whole(entry):
+                wanted[entry] = view
+        if wanted:
+            task = FillCache(entries=list(wanted), views=ViewList.of(wanted.values()), total=len(views))
+            carry_out(task, backbone, min(processes, len(wanted)), progress)
+        progress.advance(STAGE, len(views), len(views))
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -71,9 +118,31 @@ class CachedFeatures:
         return torch.stack(tensors)
 
 
+def cache_folder(backbone: Backbone, precision: torch.dtype) -> Path:
+    """Each way of computing has its own, so that no job's result depends on which others ran before it."""
+    way = (backbone.device.type, str(precision))
+    unusual = () if way == ("cpu", "torch.float32") else way
+    return workspace() / "cache" / digest_values(CACHE_FORMAT, INPUT_SIDE, backbone.digest, *unusual)[:16]
+
+
+def digest_photos(files: Iterable[Path]) -> str:
+    """The value of `digest_files`. A photo is read only once, unless it changes."""
+    combined = hashlib.sha256()
+    for file in files:
+        facts = file.stat()
+        combined.update(_digest_photo(str(file), (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)))
+    return combined.hexdigest()
+
+
+@cache
+def _digest_photo(file: str, version: tuple[int, ...]) -> bytes:
+    with Path(file).open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()
+
+
 def view_key(view: View) -> str:
     box = None if view.box is None else [round(float(edge), 1) for edge in view.box]
-    return digest_values(digest_files([view.file]), box)[:32]
+    return digest_values(digest_photos([view.file]), box)[:32]
 
 
 def is_whole(entry: Path) -> bool:

@@ -1,21 +1,55 @@
 """Choose where tensors live, and how precise they are."""
 
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from zslengine.core.errors import UserError
 
 
 def pick_device(name: str) -> torch.device:
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    if not torch.cuda.is_available():  # a card is counted even if its driver is too old for PyTorch
+        present["cuda"] = 0
     if name == "auto":
-        name = next(kind for kind, present in available.items() if present)
-    if not available.get(name):
+        name = next(kind for kind, count in present.items() if count)
+    known = re.fullmatch(r"(cpu|mps|cuda)|(cuda):(0|[1-9][0-9]?)", name)
+    if not known or int(known[3] or 0) >= present[known[1] or known[2]]:
         raise UserError(f"PyTorch finds no {name} device here. Use --device auto.")
-    return torch.device(name)
+    device = torch.device(name)
+    if device.index is not None:
+        torch.cuda.set_device(device)  # or pinning memory would claim some of the first card too
+    return device
 
 
-def fastest_precision(device: torch.device) -> str:
-    """Only CUDA is sure to gain from half precision. Most CPUs emulate it, several times slower."""
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. PyTorch also emulates it, several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+
+
+def backbone_precision(device: torch.device) -> torch.dtype:
+    """What a frozen backbone multiplies in."""
+    name = os.environ.get("ZSL_PRECISION") or ("bfloat16" if has_bfloat16(device) else "float32")
+    if name not in ("float32", "bfloat16"):
+        raise UserError(f"ZSL_PRECISION is {name!r}. Set it to float32 or bfloat16, or unset it.")
+    return torch.float32 if name == "float32" else torch.bfloat16
+
+
+def training_precision(device: torch.device) -> str:
+    """Only CUDA is sure to train faster in half precision."""
     if device.type != "cuda":
         return "float32"
-    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    return "bfloat16" if has_bfloat16(device) else "float16"
+
+
+@contextmanager
+def if_gpu_memory_runs_out(work: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise UserError(f"The GPU ran out of memory {work}. {remedy}") from error

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
-from zslengine.core.errors import UserError
+from zslengine.core.failures import diverged
 from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
+from zslengine.vision.device import if_gpu_memory_runs_out
 
 BATCH = 16
 WEIGHT_DECAY = 0.05
@@ -54,6 +55,7 @@ def cell_centres(side: int, device: torch.device) -> Tensor:
     return torch.cartesian_prod(steps, steps).flip(1)
 
 
+@if_gpu_memory_runs_out("while training", "Close other programs that use it, lower the width, or use --device cpu.")
 def train_head(
     head: nn.Module,
     loss_of: Callable[[list[int]], Tensor],
@@ -75,7 +77,7 @@ def train_head(
     for step, batch in enumerate(batches, start=1):
         loss = loss_of(batch.tolist())
         if not loss.isfinite():
-            raise UserError(f"The loss diverged at step {step}. Lower learning_rate.")
+            raise diverged(f"the loss of step {step} is not finite")
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -86,3 +88,5 @@ def train_head(
             progress.advance(name, step, steps)
             recent.clear()
     head.eval()
+    if not all(weight.isfinite().all() for weight in head.parameters()):  # no loss has seen the last step
+        raise diverged("the last step's weights are not finite")

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterable
 from contextlib import nullcontext
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
+from torch.nn.parallel import DistributedDataParallel
 
 from zslengine.core.settings.teacher import TeacherSettings
 from zslengine.vision.backbone import Backbone
 from zslengine.vision.blocks import TunableNetwork
+from zslengine.vision.team import ALONE, Team
 
 # Cosines lie between -1 and 1, too narrow a range for a confident softmax.
 LOGIT_SCALE = 20
@@ -48,11 +51,33 @@ def visual_loss(seen: Tensor, consistency: Tensor, weight: float) -> Tensor:
     return seen + weight * consistency
 
 
+def cosine_logits(features: Tensor, classifier: Tensor) -> Tensor:
+    return LOGIT_SCALE * normalize(features) @ normalize(classifier).T
+
+
+def _features_in(precision: str, network: TunableNetwork, inputs: Tensor) -> Tensor:
+    with nullcontext() if precision == "float32" else torch.autocast(inputs.device.type, getattr(torch, precision)):
+        return network(inputs).float()
+
+
+class _Learner(nn.Module):
+    """All that gradients reach, as one module, which is how DistributedDataParallel takes it."""
+
+    def __init__(self, student: TunableNetwork, classifier: nn.Parameter, precision: str) -> None:
+        super().__init__()
+        self.precision = precision
+        self.student, self.trained, self.classifier = student, student.trained, classifier
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        features = _features_in(self.precision, self.student, inputs)
+        return features, cosine_logits(features, self.classifier)
+
+
 class MeanTeacher:
     """Everything that training changes. It takes resolved settings, and draws no random numbers."""
 
-    def __init__(self, backbone: Backbone, settings: TeacherSettings) -> None:
-        self.settings, self.device = settings, backbone.device
+    def __init__(self, backbone: Backbone, settings: TeacherSettings, team: Team = ALONE) -> None:
+        self.settings, self.device, self.team = settings, backbone.device, team
         self.student = TunableNetwork(backbone, settings.blocks)
         self.teacher = TunableNetwork(backbone, settings.blocks)
         self.embedder = self.student if settings.embed_with == "student" else self.teacher
@@ -77,28 +102,43 @@ class MeanTeacher:
         return self.embedder(inputs)
 
     def classify(self, features: Tensor) -> Tensor:
-        return LOGIT_SCALE * normalize(features.to(self.device)) @ normalize(self.classifier).T
+        return cosine_logits(features.to(self.device), self.classifier)
+
+    @cached_property
+    def _learner(self) -> nn.Module:
+        """Made at the first step, when the classifier has its shape."""
+        learner = _Learner(self.student, self.classifier, self.settings.precision)
+        if self.team.size == 1:
+            return learner
+        for layer in learner.modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.forward = partial(self.team.batch_norm, layer)  # type: ignore[method-assign]
+        # A mask token or a pretrained head gets no gradient.
+        return DistributedDataParallel(learner, find_unused_parameters=True)
 
     def step(self, seen: Tensor, labels: Tensor, unseen: tuple[Tensor, Tensor] | None) -> dict[str, float]:
-        """`unseen` holds the inputs for some unseen photos and for their augmented views. Returns the losses."""
+        """Takes this process's share of the batch, and returns the whole batch's losses.
+
+        `unseen` holds the inputs for as many unseen photos, and for their augmented views.
+        """
         # The teacher never tracks statistics itself: it averages the student's along with the weights.
         self.student.update_batch_norm(self.settings.batch_norm == "updated")
-        precision = getattr(torch, self.settings.precision)
-        with torch.autocast(self.device.type, precision) if precision != torch.float32 else nullcontext():
-            # One batch for both domains, so that BatchNorm does not normalise each by its own statistics.
-            features = self.student(seen if unseen is None else torch.cat([seen, unseen[0]])).float()
-            with torch.no_grad():
-                targets = None if unseen is None else self.teacher(unseen[1]).float()
+        # One batch for both domains, so that BatchNorm does not normalise each by its own statistics.
+        features, logits = self._learner(seen if unseen is None else torch.cat([seen, unseen[0]]))
+        with torch.no_grad():
+            targets = None if unseen is None else _features_in(self.settings.precision, self.teacher, unseen[1])
 
-        loss = seen_visual_loss(self.classify(features[: len(seen)]), labels.to(self.device))
+        loss = seen_visual_loss(logits[: len(seen)], labels.to(self.device))
         losses = {"seen": loss}
         if targets is not None:
             losses["consistency"] = unseen_consistency_loss(features[len(seen) :], targets)
             loss = visual_loss(loss, losses["consistency"], consistency_weight(self.steps_done, self.settings))
+        # The processes' gradients are averaged, though their shares of the batch may differ by a photo.
+        share = len(seen) / self.settings.batch if self.team.size > 1 else 1
         self.optimiser.zero_grad()
-        self.scaler.scale(loss).backward()
+        self.scaler.scale(loss * share * self.team.size).backward()
         self.scaler.step(self.optimiser)
         self.scaler.update()
         average_into_teacher(self.teacher.weights().values(), self.student.weights().values(), self.settings.smoothing)
         self.steps_done += 1
-        return {name: value.item() for name, value in losses.items()}
+        return {name: self.team.total(value.detach() * share).item() for name, value in losses.items()}

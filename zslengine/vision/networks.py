@@ -1,25 +1,64 @@
 """Load a timm or transformers model from a folder, behind one calling convention."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import torch
+from PIL import Image
+from safetensors import safe_open
 from torch import Tensor, nn
 
 from zslengine.core.files import read_json
+from zslengine.vision.dinov2 import Dinov2, is_plain_dinov2
 
 INPUT_SIDE = 224
 
 
-class Network(NamedTuple):
+@dataclass(frozen=True)
+class Encoder:
     """`encode` gives tokens (photos, tokens, width) or a map (photos, width, rows, columns)."""
 
     encode: Callable[[Tensor], Tensor]
     side: int
     mean: Sequence[float]
     spread: Sequence[float]
+
+    def square(self, image: Image.Image) -> np.ndarray:
+        """(side, side, 3) bytes. The image is stretched, so positions relative to it carry over unchanged."""
+        return np.asarray(image.resize((self.side, self.side), Image.Resampling.BICUBIC))
+
+    def pixels(self, squares: Tensor) -> Tensor:
+        levels = squares / 255
+        return ((levels - levels.new_tensor(self.mean)) / levels.new_tensor(self.spread)).permute(0, 3, 1, 2)
+
+
+@dataclass(frozen=True)
+class Network(Encoder):
+    """The library's own model, in float32."""
+
     model: nn.Module
+
+    def in_precision(self, precision: torch.dtype) -> Encoder:
+        def encode(pixels: Tensor) -> Tensor:
+            with torch.autocast(pixels.device.type, precision):
+                return self.encode(pixels)
+
+        return self if precision == torch.float32 else Encoder(encode, self.side, self.mean, self.spread)
+
+
+def load_lean(folder: Path, device: torch.device, precision: torch.dtype) -> Encoder | None:
+    """None unless the folder has a DINOv2 stored as its makers store it."""
+    config, file = read_json(folder / "config.json"), folder / "model.safetensors"
+    if is_plain_dinov2(config) and file.exists():
+        with safe_open(file, framework="pt") as stored, suppress(KeyError):
+            names = stored.keys()
+            weights = {name: stored.get_tensor(name).to(device, torch.float32) for name in names}
+            return Encoder(Dinov2(config, weights, INPUT_SIDE, precision), INPUT_SIDE, *_colours(folder))
+    return None
 
 
 def load_network(folder: Path, device: torch.device) -> Network:
@@ -52,6 +91,9 @@ def _from_transformers(folder: Path, device: torch.device) -> Network:
         folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
     )
     vision = getattr(model, "vision_model", model).to(device).eval()
-    colours = read_json(folder / "preprocessor_config.json")
-    mean, spread = colours["image_mean"], colours["image_std"]
-    return Network(lambda pixels: vision(pixel_values=pixels).last_hidden_state, INPUT_SIDE, mean, spread, vision)
+    return Network(lambda pixels: vision(pixel_values=pixels).last_hidden_state, INPUT_SIDE, *_colours(folder), vision)
+
+
+def _colours(folder: Path) -> tuple[Sequence[float], Sequence[float]]:
+    config = read_json(folder / "preprocessor_config.json")
+    return config["image_mean"], config["image_std"]

@@ -25,7 +25,7 @@ class Checkpoint:
             tensors |= {f"adam/{parameter}/{name}": value for name, value in moments.items()}
         facts = {"fingerprint": self.fingerprint, "steps": model.steps_done, "scaler": model.scaler.state_dict()}
         on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-        write_bytes(self.file, safetensors.torch.save(on_cpu, {"facts": json.dumps(facts)}))
+        write_bytes(self.file, safetensors.torch.save(on_cpu, {"facts": json.dumps(facts)}), durable=True)
 
     def restore(self, model: MeanTeacher) -> None:
         try:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from zslengine.core.errors import UserError
+from zslengine.core.failures import diverged
 from zslengine.core.progress import Progress
 from zslengine.core.settings.teacher import TeacherSettings
 from zslengine.vision.mean_teacher import MeanTeacher
@@ -32,7 +32,7 @@ def train_mean_teacher(
     progress: Progress,
 ) -> None:
     """`seen` and `unseen` are rows of `inputs`. `labels` belong to `seen`, and count its classes from 0."""
-    settings, targets = model.settings, torch.as_tensor(labels, dtype=torch.int64)
+    settings, team, targets = model.settings, model.team, torch.as_tensor(labels, dtype=torch.int64)
     if checkpoint.file.exists():
         checkpoint.restore(model)
     else:
@@ -40,26 +40,27 @@ def train_mean_teacher(
 
     # Separate streams give the runs with and without UVC the same seen batches.
     seen_batches, _ = shuffled_batches(len(seen), settings, np.random.default_rng([seed, 0]))
-    inputs.prepare(_plain(seen), progress)
+    inputs.prepare(_plain(seen), team, progress)
     augmented = _augmented_batches(unseen, settings, seed) if settings.uvc_weight else None
     if augmented:
-        inputs.prepare(chain(_plain(unseen), *augmented), progress)
+        inputs.prepare(chain(_plain(unseen), *augmented), team, progress)
 
     recent, saved = [], time.monotonic()
     for step in range(model.steps_done, settings.steps):
-        batch, pair = seen_batches[step], None
+        batch, pair = list(team.share(seen_batches[step].tolist())), None
         if augmented:
-            pair = inputs([Sample(view.row) for view in augmented[step]]), inputs(augmented[step])
+            views = team.share(augmented[step])
+            pair = inputs([Sample(view.row) for view in views]), inputs(views)
         recent.append(model.step(inputs(_plain(seen[batch])), targets[batch], pair))
         if not math.isfinite(sum(recent[-1].values())):
-            raise UserError(f"The loss diverged at step {model.steps_done}. Lower learning_rate.")
+            raise diverged(f"the loss of step {model.steps_done} is not finite")
         is_last = model.steps_done == settings.steps
         if model.steps_done % STEPS_PER_POINT == 0 or is_last:
             for name in recent[0]:
                 mean = sum(losses[name] for losses in recent) / len(recent)
                 progress.record("Mean Teacher loss", name, model.steps_done, mean)
             recent.clear()
-            if is_last or time.monotonic() - saved >= SECONDS_BETWEEN_CHECKPOINTS:
+            if team.leads and (is_last or time.monotonic() - saved >= SECONDS_BETWEEN_CHECKPOINTS):
                 checkpoint.save(model)
                 saved = time.monotonic()
         progress.advance("Mean Teacher", model.steps_done, settings.steps)
@@ -68,12 +69,13 @@ def train_mean_teacher(
 def embed_photos(model: MeanTeacher, inputs: TrunkOutputs, rows: np.ndarray, progress: Progress) -> Tensor:
     """(rows, width), on the CPU."""
     samples, batch, features = _plain(rows), model.settings.batch, []
-    inputs.prepare(samples, progress)
-    for start in range(0, len(samples), batch):
-        progress.advance("Embedding photos", start, len(samples))
+    inputs.prepare(samples, model.team, progress)
+    starts = model.team.share(range(0, len(samples), batch))
+    for done, start in enumerate(starts):
+        progress.advance("Embedding photos", len(samples) * done // len(starts), len(samples))
         # A copy, or each class token would keep all its photo's tokens in memory.
         features.append(model.visual_embedding(inputs(samples[start : start + batch])).to("cpu", copy=True))
-    return torch.cat(features)
+    return torch.cat(model.team.joined(features))
 
 
 def shuffled_batches(

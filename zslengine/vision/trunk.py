@@ -1,26 +1,29 @@
 """What the trained blocks take in: the frozen trunk's output for plain and augmented photos, fresh or from disk."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 from safetensors.torch import load_file
 from torch import Tensor
 from torchvision.transforms import InterpolationMode, v2
 
-from zslengine.core.files import digest_values, write_arrays
+from zslengine.core.files import digest_values
 from zslengine.core.progress import Progress
-from zslengine.core.workspace import workspace
 from zslengine.vision.backbone import Backbone
 from zslengine.vision.blocks import TunableNetwork
-from zslengine.vision.cache import BATCH, CACHE_FORMAT, View, is_whole, view_key
-from zslengine.vision.networks import INPUT_SIDE
+from zslengine.vision.cache import View, cache_folder, is_whole, view_key
+from zslengine.vision.extraction import extract
+from zslengine.vision.team import Team
 
 # Photos are often cut tightly to the bird already, so a much smaller crop would lose what tells the species.
 SMALLEST_CROP = 0.6  # of the area
+_GLOBAL_GENERATOR = threading.Lock()
 
 
 class Sample(NamedTuple):
@@ -34,9 +37,11 @@ def flip_and_crop(image: Image.Image, side: int, seed: int) -> Image.Image:
     # The crop's shape varies around the photo's own, which the backbone stretches to a square as well.
     shape = image.width / image.height
     crop = v2.RandomResizedCrop(side, (SMALLEST_CROP, 1), (shape * 3 / 4, shape * 4 / 3), InterpolationMode.BICUBIC)
-    with torch.random.fork_rng(devices=[]):
+    with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return v2.RandomHorizontalFlip()(crop(image))
+        place, flips = crop.make_params([image]), bool(torch.rand(1) < 0.5)
+    cropped = crop.transform(image, place)
+    return ImageOps.mirror(cropped) if flips else cropped
 
 
 class TrunkOutputs:
@@ -46,16 +51,22 @@ class TrunkOutputs:
         self._backbone, self._network, self._views, self._seed = backbone, network, views, seed
         self._keys = [view_key(view) for view in views]
 
-    def prepare(self, samples: Iterable[Sample], progress: Progress) -> None:
-        """Hear which samples will be asked for."""
+    def prepare(self, samples: Iterable[Sample], team: Team, progress: Progress) -> None:
+        """Hear which samples the team will ask for."""
 
     def __call__(self, samples: Sequence[Sample]) -> Tensor:
         with ThreadPoolExecutor(torch.get_num_threads()) as decoders:  # or a GPU would wait for the photos
-            images = list(decoders.map(View.image, [self._views[sample.row] for sample in samples]))
-        for index, sample in enumerate(samples):
-            if sample.draw is not None:
-                images[index] = flip_and_crop(images[index], self._backbone.network.side, self._draw_seed(sample))
-        return self._network.trunk(self._backbone.pixels(images))
+            squares = np.stack(list(decoders.map(self._square, samples)))
+        return self._trunk(torch.from_numpy(squares).to(self._backbone.device))
+
+    def _square(self, sample: Sample) -> np.ndarray:
+        image, network = self._views[sample.row].image(), self._backbone.network
+        if sample.draw is not None:
+            image = flip_and_crop(image, network.side, self._draw_seed(sample))
+        return network.square(image)
+
+    def _trunk(self, squares: Tensor) -> Tensor:
+        return self._network.trunk(self._backbone.network.pixels(squares))
 
     def _draw_seed(self, sample: Sample) -> int:
         return int(digest_values(self._keys[sample.row], self._seed, sample.draw, SMALLEST_CROP)[:15], 16)
@@ -68,14 +79,18 @@ class StoredTrunkOutputs(TrunkOutputs):
         super().__init__(backbone, network, views, seed)
         self._folder = trunk_folder(backbone, network.frozen_blocks)
 
-    def prepare(self, samples: Iterable[Sample], progress: Progress) -> None:
-        distinct = list(dict.fromkeys(samples))
-        wanted = [sample for sample in distinct if not is_whole(self._entry(sample))]
-        for start in range(0, len(wanted), BATCH):
-            progress.advance("Frozen blocks", start, len(wanted))
-            batch = wanted[start : start + BATCH]
-            for sample, hidden in zip(batch, super().__call__(batch).half().cpu(), strict=True):
-                write_arrays(self._entry(sample), {"hidden": hidden.numpy()})
+    def prepare(self, samples: Iterable[Sample], team: Team, progress: Progress) -> None:
+        # Shared out before looking at the disk, which the other processes are already changing.
+        own = {self._entry(sample): sample for sample in team.share(list(dict.fromkeys(samples)))}
+        wanted = {entry: sample for entry, sample in own.items() if not is_whole(entry)}
+        extract(
+            wanted,
+            self._square,
+            lambda squares: {"hidden": self._trunk(squares).half()},
+            self._backbone.device,
+            lambda done: progress.advance("Frozen blocks", done * team.size, len(wanted) * team.size),
+        )
+        team.wait()
 
     def __call__(self, samples: Sequence[Sample]) -> Tensor:
         stored = [load_file(self._entry(sample))["hidden"] for sample in samples]
@@ -87,5 +102,5 @@ class StoredTrunkOutputs(TrunkOutputs):
 
 
 def trunk_folder(backbone: Backbone, frozen_blocks: int) -> Path:
-    digest = digest_values(CACHE_FORMAT, INPUT_SIDE, backbone.digest)[:16]
-    return workspace() / "cache" / f"{digest}-trunk-{frozen_blocks}"
+    features = cache_folder(backbone, torch.float32)
+    return features.with_name(f"{features.name}-trunk-{frozen_blocks}")
