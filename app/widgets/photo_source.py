@@ -6,7 +6,7 @@ import streamlit as st
 
 from widgets.folders import dataset_in, link_to_downloads
 from widgets.text import literal
-from widgets.uploads import Look, take_uploads, upload_field, uploads
+from widgets.uploads import Look, camera_field, upload_field, uploads
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
@@ -30,8 +30,7 @@ def choose_photo(runs: dict[str, Run]) -> Look | None:
     if source == DATA_SET:
         return _from_data_set(runs["transport"])
     if source == CAMERA:
-        shot = st.camera_input("Take a photo", label_visibility="collapsed")
-        take_uploads([shot] if shot else [])
+        camera_field()
     else:
         upload_field("Bird photos")
     return _from_uploads(runs)
@@ -41,12 +40,16 @@ def _from_uploads(runs: dict[str, Run]) -> Look | None:
     kept = uploads()
     for look in kept.values():  # all of them, since the other pages show them too
         look.sight(runs)
-    if len(kept) < 2:
-        return next(iter(kept.values()), None)
+    if not kept:
+        return None
     if st.session_state.get("shown_upload") not in kept:
         st.session_state["shown_upload"] = list(kept)[-1]
     names = {file_id: look.name for file_id, look in kept.items()}
-    return kept[st.selectbox(f"Show one of {len(kept)}", list(kept), format_func=names.__getitem__, key="shown_upload")]
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        label = f"Show one of {len(kept)}" if len(kept) > 1 else "Shown"
+        shown = st.selectbox(label, list(kept), format_func=names.__getitem__, key="shown_upload")
+        st.button("Remove", type="tertiary", on_click=lambda: kept.pop(shown, None))
+    return kept[shown]
 
 
 def _from_data_set(namer: Run) -> Look | None:

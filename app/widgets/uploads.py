@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 from PIL import Image, ImageOps
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from widgets.models import start_loading
@@ -62,34 +64,53 @@ def uploads() -> dict[str, Look]:
 
 
 def upload_field(label: str) -> None:
+    """It empties once its files are read, since Streamlit would hold every one until the tab closes."""
+    key = f"files-{st.session_state.setdefault('upload_round', 0)}"
+
+    def take_and_empty() -> None:
+        _take(st.session_state[key])
+        _release(st.session_state[key])
+        st.session_state["upload_round"] += 1
+
     # No list of extensions: the content decides what a file is.
-    take_uploads(
-        st.file_uploader(
-            label,
-            accept_multiple_files=True,
-            key="files",
-            on_change=_forget_removed,
-            help=f"Up to {KEPT} at once. JPEG, PNG, HEIC, WebP, AVIF or TIFF, of up to {MAX_MEGAPIXELS} megapixels.",
-        )
+    st.file_uploader(
+        label,
+        accept_multiple_files=True,
+        key=key,
+        on_change=take_and_empty,
+        help=f"The last {KEPT} are kept. JPEG, PNG, HEIC, WebP, AVIF or TIFF, of up to {MAX_MEGAPIXELS} megapixels.",
     )
+    for refusal in st.session_state.pop("refusals", []):
+        st.error(literal(refusal), icon=":material/broken_image:")
 
 
-def take_uploads(files: Sequence[UploadedFile]) -> None:
-    st.session_state["listed_files"] = {file.file_id for file in files}
+def camera_field() -> None:
+    def take() -> None:
+        _take([shot] if (shot := st.session_state["shot"]) else [])
+
+    st.camera_input("Take a photo", label_visibility="collapsed", key="shot", on_change=take)
+
+
+def _take(files: Sequence[UploadedFile]) -> None:
+    kept, refusals = uploads(), []
     if earlier := files[:-KEPT]:
-        st.warning(literal(f"Only the last {KEPT} files are shown, so not {some(file.name for file in earlier)}."))
-    kept, refused = uploads(), st.session_state.setdefault("refused_files", {})
+        refusals.append(f"Only the last {KEPT} files are kept, so not {some(file.name for file in earlier)}.")
     for file in files[-KEPT:]:
-        if file.file_id not in kept and file.file_id not in refused:
-            try:
-                kept[file.file_id] = Look(_free_name(file.name), decode_photo(file.getvalue()))
-                st.session_state["shown_upload"] = file.file_id
-            except UserError as error:
-                refused[file.file_id] = f"{file.name}: {error}"
-        if file.file_id in refused:
-            st.error(literal(refused[file.file_id]), icon=":material/broken_image:")
+        try:
+            kept[file.file_id] = Look(_free_name(file.name), decode_photo(file.getvalue()))
+            st.session_state["shown_upload"] = file.file_id
+        except UserError as error:
+            refusals.append(f"{file.name}: {error}")
     for file_id in list(kept)[:-KEPT]:
         del kept[file_id]
+    st.session_state["refusals"] = refusals
+
+
+def _release(files: Sequence[UploadedFile]) -> None:
+    """As Streamlit's own chat input does. There is no public call for it."""
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def kept_uploads() -> dict[str, Image.Image]:
@@ -111,9 +132,3 @@ def upload_features() -> dict[str, UploadFeature]:
 def _free_name(name: str) -> str:
     taken = {look.name for look in uploads().values()}
     return next(each for each in (name, *(f"{name} ({n + 2})" for n in range(len(taken)))) if each not in taken)
-
-
-def _forget_removed() -> None:
-    """The field also empties when the viewer changes page, but that calls nothing, so those photos stay."""
-    for file_id in st.session_state["listed_files"] - {file.file_id for file in st.session_state["files"]}:
-        uploads().pop(file_id, None)
