@@ -23,11 +23,26 @@ def test_articles_as_people_save_them(articles, name, encoding):
     assert read_articles(articles, CLASSES) == expected
 
 
+@pytest.mark.parametrize("text", ["Ü++", "About aaa猫.", "Its coding: cp1252, café"])
+def test_a_few_words_of_utf8_are_not_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "cat.txt").write_bytes(text.encode())
+    assert read_articles(tmp_path, ["cat"]) == [text]
+
+
+def test_one_article_never_serves_two_classes(tmp_path):
+    (tmp_path / "C.txt").write_text("A language.")
+    with pytest.raises(UserError, match=r"no article for C\+\+\."):
+        read_articles(tmp_path, ["C", "C++"])
+    with pytest.raises(UserError, match=r"could describe 1\.C or 2\.C"):
+        read_articles(tmp_path, ["1.C", "2.C"])
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda file: file.unlink(), "no article for 001.Red_Bird"),
         (lambda file: file.write_text(" \n"), "is empty"),
+        (lambda file: file.write_bytes(b"PK\3\4\24\0\6\0word/document.xml"), "not a text file"),
         (lambda file: file.with_name("red bird.txt").write_text("Another."), "both describe"),
     ],
 )

@@ -12,6 +12,7 @@ import charset_normalizer
 from zslengine.core.errors import UserError
 
 MAX_MEGABYTES = 50
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _EXPECTED = "expected {} numbers with decimal points and spaces between them"
 
@@ -23,8 +24,12 @@ def read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}. Restore it, or check the folder.") from error
-    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # By its own ranking, a few words of UTF-8 can lose to their garbled reading as Windows-1252.
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if text is None or "\0" in str(text):
         raise UserError(f"{path} is not a text file. Save it as UTF-8.")
     return str(text)
 
