@@ -114,9 +114,7 @@ def test_two_processes_train_the_teacher_that_one_trains(cub, tmp_path, monkeypa
     backbone, stages = write_network(family, tmp_path / "model"), []
     for processes in (1, 2):
         monkeypatch.setenv("ZSL_HOME", str(tmp_path / f"home-{processes}"))
-        stages.append(
-            stage_for(cub, backbone, tmp_path / f"run-{processes}", processes, Listener(), batch=5, **settings)
-        )
+        stages.append(stage_for(cub, backbone, tmp_path / str(processes), processes, Listener(), batch=5, **settings))
         train_teacher(stages[-1])
     one, two = stages
     assert (len(one.progress.workers), len(two.progress.workers)) == (0, 2)

@@ -17,7 +17,7 @@ from zslengine.pipelines.train_teacher import train_teacher
 from zslengine.runs.request import Request
 from zslengine.runs.run import Run
 from zslengine.runs.tables import read_features
-from zslengine.vision import teacher_training
+from zslengine.vision import mean_teacher, teacher_training
 from zslengine.vision.backbone import whole_feature
 
 
@@ -159,3 +159,15 @@ def test_a_checkpoint_that_does_not_fit_is_refused(stage_for):
     (stage.run.folder / "checkpoint.safetensors").write_bytes(b"torn")
     with pytest.raises(UserError, match="is damaged"):
         train_teacher(stage)
+
+
+@pytest.mark.parametrize("steps", [1, 5])
+def test_divergence_at_any_step_is_refused_and_stores_no_features(stage_for, monkeypatch, steps):
+    def no_finite_gradient(logits, labels):
+        return (logits - logits.detach()).abs().sqrt().sum()
+
+    monkeypatch.setattr(mean_teacher, "seen_visual_loss", no_finite_gradient)
+    stage = stage_for(steps=steps)
+    with pytest.raises(UserError, match=r"diverged .* lower learning_rate"):
+        train_teacher(stage)
+    assert not list(stage.run.folder.glob("features*"))

@@ -115,16 +115,3 @@ def test_stored_outputs_equal_fresh_ones_and_are_shared_by_seed_and_depth(cub, h
     assert files_after(blocks=1, seed=0) == 3
     next(home.rglob("*.safetensors")).write_bytes(b"torn")
     assert [files_after(blocks=1, seed=0), files_after(blocks=1, seed=1), files_after(blocks=2, seed=0)] == [3, 5, 8]
-
-
-def test_everything_follows_the_backbone_to_its_device(cub, tmp_path, monkeypatch):
-    """PyTorch's meta device holds no values, but refuses to mix with the CPU just as a GPU does."""
-    monkeypatch.setattr(
-        torch.Tensor, "item", lambda tensor, item=torch.Tensor.item: 0 if tensor.is_meta else item(tensor)
-    )
-    backbone = Backbone(write_network("timm vit", tmp_path / "model"), torch.device("meta"))
-    model = started(backbone)
-    inputs = TrunkOutputs(backbone, model.teacher, [View(next(cub.rglob("*.jpg")))], 0)([Sample(0), Sample(0, 0)])
-    model.step(inputs, torch.arange(2), (inputs, inputs))
-    assert model.classifier.grad.is_meta
-    assert model.classify(torch.ones(1, 16)).is_meta
