@@ -13,6 +13,7 @@ from zslengine.data.findings import Findings
 from zslengine.data.fingerprints import Fingerprint, digest_of, fingerprints
 from zslengine.data.formats import own_folder, read_dataset
 from zslengine.data.own_data import survey_own
+from zslengine.data.own_layout import roles_in
 from zslengine.data.splits import make_split
 
 
@@ -47,12 +48,12 @@ class Report:
 
 
 def check_data(folder: Path, progress: Progress = SILENT, *, needs_descriptions: bool = True) -> Report:
-    """Every problem at once. A published data set is only read: its duplicates are part of the benchmark."""
+    """Every problem at once."""
     own = own_folder(folder)
     if own is None:
         return _check_benchmark(read_dataset(folder), progress)
     dataset, findings = survey_own(own)
-    if needs_descriptions and dataset.attributes is None and dataset.articles is None and not findings.errors:
+    if needs_descriptions and "attributes" not in roles_in(own) and dataset.articles is None:
         findings.refuse("layout", "Nothing describes the classes", "Add attributes.csv, or articles/<class>.txt.")
     is_whole = not findings.errors
     dataset = _screen(dataset, findings, progress)
@@ -122,9 +123,11 @@ def _refuse_emptied(dataset: Dataset, readable: dict[int, bytes], kept: list[int
 
 
 def _check_benchmark(dataset: Dataset, progress: Progress) -> Report:
+    """Nothing is left out, since figures on a benchmark are comparable only if all of it is used."""
     findings = Findings()
-    _, faults = _decode_all(dataset, progress)
+    readable, faults = _decode_all(dataset, progress)
     findings.refuse("unreadable", f"Photos are unreadable ({len(faults):,})", "Restore them from the archive.", faults)
+    note_likely_copies(dataset, {row: found.miniature for row, found in readable.items()}, findings)
     for note in dataset.notes:
         findings.note("layout", note.removesuffix("."))
     return Report(dataset, findings)

@@ -33,6 +33,9 @@ class ClassNames:
         for name in names:
             self.add(name)
 
+    def __len__(self) -> int:
+        return sum(map(len, self._by_spelling.values()))
+
     def add(self, name: str) -> None:
         self._by_spelling[spelling(name)].append(name)
         self._by_words[_number_and_words(name)[1]].append(name)

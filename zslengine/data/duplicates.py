@@ -52,7 +52,7 @@ def note_likely_copies(dataset: Dataset, miniatures: Mapping[int, bytes], findin
     rows = list(miniatures)
     pixels = np.frombuffer(b"".join(miniatures.values()), np.uint8).reshape(-1, SIDE, SIDE, 3)
     pairs = [f"{dataset.paths[rows[one]]} ~ {dataset.paths[rows[other]]}" for one, other in _alike(pixels)]
-    findings.note("duplicate", f"Pairs of photos that look like re-saved duplicates are kept ({len(pairs):,})", pairs)
+    findings.note("duplicate", f"Pairs of photos that look like duplicates are kept ({len(pairs):,})", pairs)
 
 
 def _alike(pixels: np.ndarray) -> list[tuple[int, int]]:

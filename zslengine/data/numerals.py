@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 _FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff05", "--.%")  # the true minus, and full-width signs
+_USUAL = re.compile(r"-?(?:0\.\d+|\d+\.\d{4,})")
 _PLAIN = re.compile(r"[-+]?(?:\d+|(?=[.,]?\d)\d*([.,])\d*)(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -17,7 +19,9 @@ class Numeral(NamedTuple):
 
 
 def read_numeral(cell: str) -> Numeral | None:
-    text = " ".join(cell.lower().replace("\u2212", "-").split())
+    if _USUAL.fullmatch(cell):  # a table of embeddings has a million of these
+        return Numeral(float(cell), ".")
+    text = " ".join(cell.translate(_SIGNS).lower().split())
     if text in _FLAGS:
         return Numeral(_FLAGS[text])
     percent = text.endswith("%")

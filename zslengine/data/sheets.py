@@ -5,16 +5,20 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from zslengine.core.errors import UserError, first_line, some
+from zslengine.data.numerals import read_numeral
 from zslengine.data.text_files import MAX_MEGABYTES, read_text
 
 MAX_CELLS = 2_000_000
 MAX_UNPACKED_MEGABYTES = 100
-# Likeliest last: a table with semicolons or tabs may well have commas in its numbers.
+# The comma comes last: a table with semicolons or tabs may well have commas in its numbers.
 _DELIMITERS = "\t;|,"
+_Book = dict[str, dict[int, tuple[Any, ...]]]
 
 
 class Row(NamedTuple):
@@ -29,19 +33,21 @@ class Row(NamedTuple):
 class Sheet(NamedTuple):
     rows: list[Row]  # those that hold something
     delimiter: str | None  # None for a workbook
+    other_sheets: Sequence[str] = ()
 
 
-def read_sheet(file: Path) -> Sheet:
-    sheet = _workbook(file) if file.suffix.lower() == ".xlsx" else _delimited(file)
+def read_sheet(file: Path, is_wanted: Callable[[str], object]) -> Sheet:
+    """Of several sheets, the one that is named as the file is read, or else the only one with a wanted cell."""
+    sheet = _workbook(file, is_wanted) if file.suffix.lower() == ".xlsx" else _delimited(file)
     return sheet._replace(rows=[row for row in sheet.rows if any(row.cells)])
 
 
-def cell_name(row: int, column: int) -> str:
-    """`column` counts from 0."""
+def column_name(column: int) -> str:
+    """A for 0, as in a spreadsheet."""
     letters = ""
     while column >= 0:
         column, letters = column // 26 - 1, chr(ord("A") + column % 26) + letters
-    return f"row {row}, column {letters}"
+    return f"column {letters}"
 
 
 def _delimited(file: Path) -> Sheet:
@@ -51,7 +57,7 @@ def _delimited(file: Path) -> Sheet:
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         text, delimiter = text[declared.end() :], declared[1]
     else:
-        split_rows = {mark: _rows_split_by(mark, text) for mark in _DELIMITERS}
+        split_rows = {mark: _rows_with_numbers(mark, text) for mark in _DELIMITERS}
         delimiter = next(mark for mark in _DELIMITERS if 2 * split_rows[mark] >= max(split_rows.values()))
     rows: list[Row] = []
     line = 1
@@ -72,14 +78,15 @@ def _reader(text: str, delimiter: str) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
 
-def _rows_split_by(delimiter: str, text: str) -> int:
+def _rows_with_numbers(delimiter: str, text: str) -> int:
     try:
-        return sum(sum(bool(cell.strip()) for cell in cells) > 1 for cells in _reader(text, delimiter))
+        rows = islice(filter(any, _reader(text, delimiter)), 200)
+        return sum(any(map(read_numeral, [cell for cell in cells if cell.strip()][1:])) for cells in rows)
     except csv.Error:
         return text.count("\n") if delimiter in text else 0
 
 
-def _workbook(file: Path) -> Sheet:
+def _workbook(file: Path, is_wanted: Callable[[str], object]) -> Sheet:
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -89,7 +96,7 @@ def _workbook(file: Path) -> Sheet:
                 "Keep the table alone, and save it as CSV."
             )
         written = _worksheets(file, computed=False)
-        title = _chosen_sheet(file, list(written))
+        title = _chosen_sheet(file, written, is_wanted)
         has_formulas = any(_is_formula(value) for row in written[title].values() for value in row)
         values = _worksheets(file, computed=True).get(title, {}) if has_formulas else written[title]
     except UserError:
@@ -102,17 +109,18 @@ def _workbook(file: Path) -> Sheet:
         for column, value in enumerate(row):
             if _is_formula(value) and (number not in values or values[number][column] is None):
                 raise UserError(
-                    f"{file.name}, {cell_name(number, column)}: the formula has no stored value. "
+                    f"{file.name}, row {number}, {column_name(column)}: the formula has no stored value. "
                     "Open the file in a spreadsheet program and save it, or paste the values."
                 )
-    return Sheet([Row(number, [_text(value) for value in row]) for number, row in values.items()], None)
+    rows = [Row(number, _texts(row)) for number, row in values.items()]
+    return Sheet(rows, None, [other for other in written if other != title])
 
 
-def _worksheets(file: Path, *, computed: bool) -> dict[str, dict[int, tuple[Any, ...]]]:
+def _worksheets(file: Path, *, computed: bool) -> _Book:
     """The rows that hold something, by number, of each visible sheet that has any."""
     import openpyxl  # takes a moment, and most tables are CSV
 
-    sheets: dict[str, dict[int, tuple[Any, ...]]] = {}
+    sheets: _Book = {}
     cells = 0
     with file.open("rb") as content, warnings.catch_warnings(action="ignore"):  # about styles that it cannot keep
         book: Any = openpyxl.load_workbook(content, read_only=True, data_only=computed, keep_links=False)
@@ -126,12 +134,16 @@ def _worksheets(file: Path, *, computed: bool) -> dict[str, dict[int, tuple[Any,
     return sheets
 
 
-def _chosen_sheet(file: Path, titles: list[str]) -> str:
-    if not titles:
+def _chosen_sheet(file: Path, book: _Book, is_wanted: Callable[[str], object]) -> str:
+    if not book:
         raise UserError(f"{file.name} is empty. Give each class a row.")
-    chosen = [title for title in titles if title.strip().casefold() == file.stem.casefold()] or titles
+    named = [title for title in book if title.strip().casefold() == file.stem.casefold()]
+    chosen = named or list(book)
     if len(chosen) > 1:
-        raise UserError(f"{file.name} has several sheets: {some(titles)}. Name the one to read '{file.stem}'.")
+        cells = {title: {_text(value) for row in book[title].values() for value in row} - {""} for title in chosen}
+        chosen = [title for title in chosen if any(map(is_wanted, cells[title]))] or chosen
+    if len(chosen) > 1:
+        raise UserError(f"{file.name} has several sheets: {some(chosen)}. Name the one to read '{file.stem}'.")
     return chosen[0]
 
 
@@ -139,10 +151,18 @@ def _is_formula(value: object) -> bool:
     return value.startswith("=") if isinstance(value, str) else type(value).__name__.endswith("Formula")
 
 
+def _texts(row: tuple[Any, ...]) -> list[str]:
+    """After the name, a fourth decimal keeps a stored 1.234 from looking like a typed thousand."""
+    name = next(at for at, value in enumerate(row) if value is not None)
+    return [
+        re.sub(r"\.\d{3}$", r"\g<0>0", _text(value)) if at > name and isinstance(value, float) else _text(value)
+        for at, value in enumerate(row)
+    ]
+
+
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        # A fourth decimal keeps a stored 1.234 from looking like a typed thousand.
-        return str(int(value)) if value.is_integer() else re.sub(r"\.\d{3}$", r"\g<0>0", repr(value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return "" if value is None else str(value).strip()
 
 

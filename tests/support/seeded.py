@@ -1,0 +1,9 @@
+"""Property tests that try the same examples on every run, and store nothing."""
+
+from hypothesis import HealthCheck, settings
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
