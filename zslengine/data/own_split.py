@@ -24,7 +24,7 @@ def own_unseen(dataset: Dataset, seed: int) -> tuple[np.ndarray, list[str]]:
     if unseen.sum() < 1 or (~unseen).sum() < 2:
         raise UserError(
             f"{dataset.folder} has {(~unseen).sum()} seen and {unseen.sum()} unseen classes, and needs at least 2 and "
-            "1. Add classes, or list fewer or more in unseen.txt."
+            "1. Add classes, or choose the unseen ones in unseen.txt."
         )
     if without_photos.any():
         notes.append(
