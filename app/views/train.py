@@ -1,4 +1,6 @@
-"""Start, watch, stop and resume jobs, and get data."""
+"""Start and watch jobs and sweeps, look after the runs, and get data."""
+
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
@@ -8,20 +10,38 @@ from widgets.downloads import download_panel
 from widgets.folders import GET_DATA
 from widgets.job_panel import job_panel
 from widgets.launch_form import launch_form
-from widgets.text import reporting_errors
+from widgets.run_actions import apply_next, run_actions, show_next
+from widgets.storage_panel import cache_panel, import_panel
+from widgets.sweep_panel import sweep_panel
+from widgets.text import literal, reporting_errors
 from zslengine.runs.jobs import active_jobs, newest_first
 from zslengine.runs.summary import summarise
+from zslengine.runs.sweeps import Sweep
 
 POLL_SECONDS = 1.5
 FIGURES = {"zsl": "Unseen accuracy", "h": "H", "pck": "PCK"}
+JOBS, SWEEPS, STORAGE = "Jobs", "Sweeps", "Import and caches"
 
 
-@reporting_errors()
-def watch(polling: bool) -> None:
-    if polling and not active_jobs():
-        st.rerun()  # only a full run of the page can stop the timer
+def follow(panel: Callable[[], None]) -> None:
+    """Draw a panel, and again every moment for as long as there are jobs."""
+    is_busy = bool(active_jobs())
+
+    @st.fragment(run_every=POLL_SECONDS if is_busy else None)
+    @reporting_errors()
+    def redraw() -> None:
+        if is_busy and not active_jobs():
+            st.rerun()  # only a full run of the page can stop the timer
+        panel()
+
+    redraw()
+
+
+def runs_panel() -> None:
     runs = {run.name: run for run in newest_first()}
-    chosen = st.selectbox("Run", list(runs), key="job", bind="query-params", width=300)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if chosen := st.selectbox("Run", list(runs), key="job", bind="query-params"):
+            run_actions(runs[chosen])
     with st.container(), reporting_errors():
         if chosen:
             job_panel(runs[chosen])
@@ -50,13 +70,27 @@ if is_visitor():
     st.page_link("views/results.py", label="Compare the finished runs", icon=":material/arrow_forward:")
     st.caption("If the app is yours, train with `zsl train`, or start it with `zsl app --full-access`.")
     st.stop()
-training, data = st.tabs(["Jobs", GET_DATA], key="view", bind="query-params")
+apply_next()
+if notice := st.session_state.pop("notice", None):
+    st.toast(literal(notice), duration="long")
+training, sweeps, storage, data = st.tabs([JOBS, SWEEPS, STORAGE, GET_DATA], key="view", bind="query-params")
 with data.container(width=760), reporting_errors():
     download_panel()
 form, jobs = training.columns([1, 2], gap="large")
 with form, reporting_errors():
-    if started := launch_form():
+    started = launch_form()
+    if isinstance(started, Sweep):
+        show_next(view=SWEEPS, sweep=started.grid.name)
+    elif started:
         st.session_state["job"] = started.name
 with jobs:
-    is_busy = bool(active_jobs())
-    st.fragment(watch, run_every=POLL_SECONDS if is_busy else None)(is_busy)
+    follow(runs_panel)
+if sweeps.open:
+    with sweeps:
+        follow(sweep_panel)
+if storage.open:  # measuring a cache takes a moment
+    importing, caches = storage.columns(2, gap="large")
+    with importing, reporting_errors():
+        import_panel(JOBS)
+    with caches, reporting_errors():
+        cache_panel()

@@ -14,8 +14,12 @@ GET_DATA = "Get data"
 _FIELDS = {
     "data": (
         "Data folder",
-        "/path/to/CUB_200_2011",
-        "CUB, AwA2, SUN or NABirds, one data set of xlsa17, or the head-to-beak features. The format is recognised.",
+        "/path/to/data",
+        "CUB, AwA2, SUN or NABirds, one data set of xlsa17, the head-to-beak features, or your own data:\n"
+        "- `images/<class>/*`: the photos, or `features.npz` or `features.parquet` in their place\n"
+        "- `attributes.csv` (or `.tsv`, `.xlsx`) with a row a class, its name first; or `articles/<class>.txt`\n"
+        "- `unseen.txt`, optional: the unseen classes, which the seed draws otherwise\n"
+        "- `unlabelled/*`, optional: photos with no label",
     ),
     "articles": (
         "Articles folder",

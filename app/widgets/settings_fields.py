@@ -5,12 +5,12 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from widgets.text import literal
-from zslengine.core.settings.choices import METHODS, parse_assignments
+from zslengine.core.settings.choices import parse_assignments, settings_of
 
 
-def settings_fields(method: str, preset: dict[str, Any]) -> dict[str, list[str]]:
+def settings_fields(method: str, preset: dict[str, Any], swept: str | None = None) -> dict[str, list[str]]:
     """Only what the user filled in. An empty field shows the value that it will take: the preset's, or our default."""
-    kind = METHODS[method]
+    kind = settings_of(method)
     searchable = "Several values, with commas between them, let the validation classes choose."
     assignments = []
     for place, (name, field) in enumerate(kind.model_fields.items()):
@@ -21,19 +21,20 @@ def settings_fields(method: str, preset: dict[str, Any]) -> dict[str, list[str]]
             "label": name,
             "placeholder": ", ".join(map(_shown, standing)),
             "help": f"{literal(field.description or '')} {searchable if name in kind.searchable else ''}",
+            "disabled": name == swept,
             "key": f"{method}.{name}",
             "bind": "query-params",
         }
-        if choices := _choices(field.annotation):
+        if choices := choices_of(field.annotation):
             value = row[place % 2].selectbox(options=choices, index=None, **shared)
         else:
             value = row[place % 2].text_input(**shared).strip()
-        if value:
+        if value and name != swept:
             assignments.append(f"{name}={value}")
     return parse_assignments(assignments)
 
 
-def _choices(annotation: object) -> list[str]:
+def choices_of(annotation: object) -> list[str]:
     if annotation is bool:
         return ["true", "false"]
     return list(map(str, get_args(annotation))) if get_origin(annotation) is Literal else []

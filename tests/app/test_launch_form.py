@@ -3,6 +3,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from tests.support.own_data import write_own_data
 from zslengine.core.workspace import bundled
 from zslengine.pipelines import launch
 from zslengine.runs.sources import remember_source
@@ -49,3 +50,42 @@ def test_methods_that_learn_from_photos_need_a_folder(form, submitted, cub):
     teacher, detector = submitted
     assert (teacher.data, teacher.backbone, teacher.settings) == (cub, "timm/resnet50.a1_in1k", {"uvc_weight": ["0"]})
     assert (detector.data, detector.settings) == (cub, {})
+
+
+def test_own_data_takes_no_folder_that_was_remembered_for_other_data(form, submitted, tmp_path, articles):
+    remember_source("data", data := write_own_data(tmp_path / "shapes", articles=True))
+    remember_source("articles", articles)
+    remember_source("split_lists", tmp_path)
+    form.selectbox(key="split").select("ss")
+    form.toggle(key="own_data").set_value(True)
+    form.selectbox(key="device").select("cpu")
+    assert start(form, "phrases", "words") == []
+    (request,) = submitted
+    assert (request.data, request.split, request.articles, request.split_lists) == (data, "own", None, None)
+    assert request.device == "cpu"
+
+
+def test_a_sweep_of_a_choice_takes_all_its_values_in_place_of_the_one_set(form, submitted):
+    form.selectbox(key="aibe.embedding").select("gae")
+    form.selectbox(key="aibe-swept").select("embedding")
+    assert start(form, "aibe", "graphs") == []
+    assert [(request.settings["embedding"], request.seed) for request in submitted] == [
+        ([value], seed) for seed in range(3) for value in ("agae", "gae", "fce")
+    ]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "launch_form import launch_form; launch_form()",
+        "run_actions import run_actions; run_actions(None)",
+        "sweep_panel import sweep_panel; sweep_panel()",
+        "storage_panel import import_panel; import_panel('')",
+        "storage_panel import cache_panel; cache_panel()",
+    ],
+)
+def test_each_panel_refuses_a_visitor_on_whatever_page(call, monkeypatch):
+    monkeypatch.syspath_prepend(bundled("app"))
+    monkeypatch.setenv("ZSL_VISITORS", "1")
+    app = AppTest.from_string(f"from widgets.{call}", default_timeout=120).run()
+    assert [error.message for error in app.exception] == ["Only the owner of this app can do that."]
