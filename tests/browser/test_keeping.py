@@ -127,7 +127,7 @@ def test_a_run_is_renamed_packed_deleted_and_imported(page, start_app, home, tmp
     features = page.locator(".st-key-cache-features")
     expect(features).to_contain_text("2.5 MB")
     features.get_by_role("button", name="Clear").click()
-    expect(features).to_contain_text("0.0 MB")
+    expect(features).to_contain_text("0 kB")
     assert list(home.glob("cache/*")) == []
 
 

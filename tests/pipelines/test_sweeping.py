@@ -5,9 +5,10 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.support.commands import ZSL, zsl
+from tests.support.commands import ZSL, wait_until, zsl
 from tests.support.kept_runs import finish, own_names, small_run, zsl_here
 from tests.support.own_data import write_own_data
+from tests.support.slurm import ask, own_cluster
 from zslengine.charts.sweeps import sweep_chart
 from zslengine.core.errors import UserError
 from zslengine.pipelines import launch
@@ -131,6 +132,24 @@ def test_cancelling_leaves_no_job_of_the_sweep(data):
     sweep = start_sweep(request, "width", ["8", "16"], [0, 1], None)
     assert len(cancel_sweep(sweep)) == 4
     assert [run["state"] for run in runs_in(summarise_sweep(sweep))] == ["cancelled"] * 4
+
+
+def test_a_sweep_goes_to_a_real_slurm_and_is_cancelled_there(data, monkeypatch):
+    def states():
+        return [run["state"] for run in runs_in(summarise_sweep(find_sweep("far")))]
+
+    with own_cluster(monkeypatch):
+        arguments = ["sweep", "eszsl", "--data", data, "--vary", "variance_weight=1,9", "--seeds", "0", "--name", "far"]
+        assert zsl_here(*arguments, "--slurm-option", "partition=absent").returncode == 1
+        assert zsl_here(*arguments, "--slurm-option", "hold").stdout == "far\n"
+        numbers = dict(line.split() for line in ask("squeue", "--noheader", "--format=%j %i").splitlines())
+        assert set(numbers) == {"zsl-far-1-s0", "zsl-far-9-s0"}
+        assert "queued or running" in zsl_here("delete", "far-9-s0", "--yes").stderr
+        ask("scontrol", "release", numbers["zsl-far-1-s0"])
+        wait_until(lambda: states()[0] not in ("queued", "running"), 400)
+        assert "Cancelled 1 of its 2 runs" in zsl_here("sweeps", "far", "--cancel").stderr
+        wait_until(lambda: states()[1] != "queued")
+        assert states() == ["done", "cancelled"]
 
 
 def repeated(command, name, tmp_path):

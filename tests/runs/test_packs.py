@@ -10,12 +10,17 @@ import pytest
 from huggingface_hub.utils import validate_repo_id
 
 from tests.support.kept_runs import own_names, small_run, stopped_job, zsl_here
+from tests.support.made_up_runs import without_umap
+from tests.support.own_data import write_own_data
 from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT
+from zslengine.pipelines.launch import train_here
 from zslengine.runs.catalogue import BUILT_IN, all_runs, detector_of, find_run
 from zslengine.runs.importing import import_pack
 from zslengine.runs.jobs import Job, write_job
 from zslengine.runs.packing import runs_to_pack, write_pack
 from zslengine.runs.request import Request
+from zslengine.runs.run import Run
 from zslengine.runs.vetting import UnknownBackboneError, vet
 
 
@@ -122,11 +127,41 @@ def test_nothing_local_leaves(abroad, tmp_path):
         validate_repo_id(manifest.backbone)
 
 
+def test_runs_trained_on_own_photos_arrive_whole(abroad, tiny_backbone, tmp_path):
+    """This fails if training starts to write a file that packs leave out, or a path into one that they hold."""
+    data = write_own_data(tmp_path / "shapes", articles=True, unseen=2, unlabelled=6)
+    (data / "images" / "stray.txt").write_text("not a photo")
+    settings = {
+        "teacher": {"steps": ["2"], "blocks": ["1"], "stored_views": ["1"]},
+        "aibe": {"steps": ["5"], "width": ["8"]},
+        "phrases": {},
+    }
+    runs = {}
+    for method, own in settings.items():
+        features = "teacher" if method == "aibe" else None
+        request = Request(method=method, data=data, backbone=tiny_backbone, features=features, settings=own)
+        with without_umap():
+            runs[method] = train_here(request, method, SILENT)
+    packs = [packed(runs[method]) for method in ("aibe", "phrases")]
+    assert not any(str(tmp_path.parent).encode() in file.getvalue() for file in packs)
+
+    abroad()
+    for file in packs:
+        import_pack(file)
+    for method, run in runs.items():
+        left = {file.name for file in run.folder.iterdir()} - {file.name for file in find_run(method).folder.iterdir()}
+        assert left <= {"job.json", "job.lock", "output.txt"}
+        assert find_run(method).metrics == run.metrics
+    assert "--backbone BACKBONE" in zsl_here("command", "teacher").stdout
+
+
 def test_what_cannot_be_trusted_is_not_packed(home):
     with pytest.raises(UserError, match="has not finished"):
         packed(stopped_job("stopped"))
     with pytest.raises(UserError, match="trained on is missing"):
         packed(small_run("orphan", built_on="gone"))
+    with pytest.raises(UserError, match="cannot name a run"):
+        packed(Run(small_run("copied").folder.rename(home / "runs" / "my copy")))
     (small_run("changed").folder / "weights.safetensors").write_bytes(b"torn")
     with pytest.raises(UserError, match="have changed"):
         packed(find_run("changed"))

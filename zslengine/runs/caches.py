@@ -1,5 +1,6 @@
 """What the workspace keeps only to save time: its size, and clearing it."""
 
+import math
 import os
 import shutil
 import uuid
@@ -54,7 +55,9 @@ def folder_size(folder: Path) -> int:
 
 
 def size_in_words(size: int) -> str:
-    return f"{size / 10**9:.1f} GB" if size >= 10**9 else f"{size / 10**6:.1f} MB"
+    if size < 10**6:
+        return f"{math.ceil(size / 1000)} kB"
+    return f"{size / 10**6:.1f} MB" if size < 10**9 else f"{size / 10**9:.1f} GB"
 
 
 def _folders(kind: str) -> list[Path]:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
 from zslengine.core.redaction import without_paths
-from zslengine.runs.names import is_device
+from zslengine.runs.names import check_name, folded, is_device
 from zslengine.runs.needs import with_needs
 from zslengine.runs.run import Run
 
@@ -52,9 +52,10 @@ def runs_to_pack(run: Run) -> list[Run]:
     runs = with_needs(run)
     if packed_size(runs) > MAX_GIGABYTES * 10**9:
         raise UserError(f"{run.name} would pack to over the limit of {MAX_GIGABYTES} GB. Copy its folder instead.")
-    if len({own.name for own in runs}) < len(runs):
+    if len({folded(own.name) for own in runs}) < len(runs):
         raise UserError(f"{run.name} needs another run of the same name. Rename one of them.")
     for own in runs:
+        check_name(own.name)  # a folder that was copied in may have any
         if own.hash_content() != own.manifest.content_hash:
             raise UserError(f"The files of {own.name} have changed since it was trained. Train it again.")
         if any(PureWindowsPath(path).anchor for path in own.read_json("split")["paths"]):

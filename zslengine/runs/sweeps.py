@@ -108,7 +108,7 @@ def spread_in_words(point: dict[str, Any], figure: str) -> str:
 
 
 def _point(sweep: Sweep, value: str) -> dict[str, Any]:
-    runs = []
+    runs: list[dict[str, Any]] = []
     for seed in sweep.grid.seeds:
         run = sweep.cells.get((value, seed))
         summary = summarise(run) if run else {"name": None, "state": "deleted", "metrics": {}, "error": None}

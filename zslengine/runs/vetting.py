@@ -17,7 +17,8 @@ from zslengine.runs.tables import read_split
 
 _FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
 # A terminal would act on these, and half a surrogate pair cannot be printed.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# The halves that stand for a file name's undecodable bytes pass: own data may have such photos.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udc7f\udd00-\udfff]")
 
 
 class UnknownBackboneError(UserError):
@@ -57,8 +58,8 @@ class _RefusedError(Exception):
 
 
 def _vet(run: Run) -> None:
-    for file in ("manifest.json", "metrics.json", "split.json", "split.safetensors"):
-        _require((run.folder / file).is_file(), f"it lacks {file}")
+    for needed in ("manifest.json", "metrics.json", "split.json", "split.safetensors"):
+        _require((run.folder / needed).is_file(), f"it lacks {needed}")
     if (stored := run.read_json("manifest")["format"]) > FORMAT_VERSION:
         raise _RefusedError(f"The run {run.name} has the newer format {stored}. Update zslengine.")
     for name in ("manifest", "metrics", "split"):
