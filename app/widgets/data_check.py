@@ -45,10 +45,12 @@ def data_check(folder: Path) -> bool:
 
 
 def _show(finding: Finding) -> None:
+    count = len(finding.items)
+    message = literal(finding.heading if count > IN_THE_MESSAGE else finding.line)
     if finding.blocks:
-        st.error(literal(finding.line), icon=":material/error:")
+        st.error(message, icon=":material/error:")
     else:
-        st.warning(literal(finding.line), icon=":material/warning:")
-    if (count := len(finding.items)) > IN_THE_MESSAGE:
+        st.warning(message, icon=":material/warning:")
+    if count > IN_THE_MESSAGE:
         with st.expander(f"All {count:,}" if count <= IN_THE_LIST else f"The first {IN_THE_LIST} of {count:,}"):
             st.code("\n".join(finding.items[:IN_THE_LIST]), language=None, wrap_lines=True)

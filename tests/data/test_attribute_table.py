@@ -143,6 +143,14 @@ def test_a_workbook_may_hold_class_names_as_numbers(tmp_path):
     assert attributes_by_class(dataset) == {"007": [1.234, 0.5], "1.125": [0, 1], "10": [2, 3]}
 
 
+@pytest.mark.parametrize(
+    "table", [",label,a,b\n0,2,1,5\n1,0,0,6\n2,1,1,7\n", "label,a,b\n2,1,5\n0,0,6\n1,1,7\n", "2,1,5\n0,0,6\n1,1,7\n"]
+)
+def test_row_numbers_are_not_taken_for_classes_that_are_numbers(tmp_path, table):
+    dataset = read_dataset(write_classes(tmp_path, "012", table))
+    assert attributes_by_class(dataset) == {"0": [0, 6], "1": [1, 7], "2": [1, 5]}
+
+
 def rewrite_sheet(file, change):
     with zipfile.ZipFile(file) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}

@@ -20,7 +20,10 @@ def read_articles(folder: Path, classes: Sequence[str]) -> list[str]:
         meant = names.meant_by(file.stem)
         if len(meant) > 1:
             raise UserError(f"{file} could describe {' or '.join(meant)}. Name it exactly as its class.")
-        (files[meant[0]] if meant else unmatched[name_key(file.stem)]).append(file)
+        if meant:
+            files[meant[0]].append(file)
+        else:
+            unmatched[name_key(file.stem)].append(file)
     sharing = Counter(map(name_key, classes))
     for name in classes:
         if not files[name] and sharing[name_key(name)] == 1:

@@ -1,5 +1,8 @@
 """Read a table with a row a class, its name first, as people save it."""
 
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ from zslengine.data.findings import Findings
 from zslengine.data.numerals import Numeral, read_numeral
 from zslengine.data.sheets import Row, column_name, read_sheet
 from zslengine.data.table_shape import find_shape
+from zslengine.data.text_files import read_content
 
 LARGEST = 1e12  # squares of such values still add up within 32-bit floats
 
@@ -20,14 +24,20 @@ class ClassRow(NamedTuple):
     values: np.ndarray
 
 
-def read_attribute_table(file: Path, known: ClassNames, findings: Findings) -> list[ClassRow]:
-    """`known` are the classes that have photos. A cell that is refused is NaN."""
+def read_attribute_table(file: Path, classes: Sequence[str]) -> tuple[list[ClassRow], Findings]:
+    """`classes` are those that have photos. A cell that is refused is NaN."""
+    return _read(file, hashlib.sha256(read_content(file)).digest(), tuple(classes))
+
+
+@lru_cache(maxsize=2)  # a page reads the folder on every click, and a table of embeddings takes seconds
+def _read(file: Path, _digest: bytes, classes: tuple[str, ...]) -> tuple[list[ClassRow], Findings]:
+    known, findings = ClassNames(classes), Findings()
     sheet = read_sheet(file, known.meant_by)
     findings.note("table", f"Other sheets of {file.name} are not read", sheet.other_sheets)
     body, first, columns = find_shape(file, sheet, known, findings)
     values = _values(file, body, columns, sheet.delimiter, findings)
     named = (ClassRow(row.number, tidy(row.cells[first]), line) for row, line in zip(body, values, strict=True))
-    return [row for row in named if row.name]
+    return [row for row in named if row.name], findings
 
 
 def _values(file: Path, body: list[Row], columns: list[int], delimiter: str | None, findings: Findings) -> np.ndarray:

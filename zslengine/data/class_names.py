@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from itertools import chain
 
 _NUMBER = re.compile(r"(\d{1,9})\.(?=\D)")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff\u00ad]")
@@ -32,6 +33,9 @@ class ClassNames:
         self._by_spelling: dict[str, list[str]] = defaultdict(list)
         for name in names:
             self.add(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self._by_spelling.values())
 
     def __len__(self) -> int:
         return sum(map(len, self._by_spelling.values()))

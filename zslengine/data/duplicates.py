@@ -33,8 +33,10 @@ def surplus_copies(dataset: Dataset, digests: Mapping[int, bytes], findings: Fin
                 twice_unlabelled.append(pair)
                 continue
             surplus.add(row)
-            if len(labels) == 1:
-                (labelled_too if dataset.labels[row] == UNLABELLED else within).append(pair)
+            if dataset.labels[row] == UNLABELLED:
+                labelled_too.append(pair)
+            elif len(labels) == 1:
+                within.append(pair)
     what = "photos" if dataset.images else "rows of features"
     findings.refuse("duplicate", f"Duplicate {what} are in different classes", "Keep each in one class.", conflicts)
     findings.note("duplicate", f"Duplicate {what} within a class are left out ({len(within):,})", within)

@@ -60,7 +60,8 @@ def refuse_undescribed(
 
 
 def read_unseen(file: Path, names: ClassNames, classes: Iterable[str], findings: Findings) -> set[str]:
-    unseen, unknown, ambiguous, loose = set(), [], [], []
+    unknown: list[str] = []
+    unseen, ambiguous, loose = set(), [], []
     for line in read_lines(file):
         if line.text.startswith("#") and not names.meant_by(line.text):
             continue

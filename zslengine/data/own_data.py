@@ -98,7 +98,8 @@ def _samples(layout: Layout, findings: Findings) -> Samples:
 
 
 def _attributes(file: Path, names: ClassNames, findings: Findings) -> dict[str, np.ndarray]:
-    rows = read_attribute_table(file, names, findings)
+    rows, faults = read_attribute_table(file, list(names))
+    findings.extend(faults)
     matched = match_descriptions(file.name, [Mention(row.name, f"row {row.number}") for row in rows], names, findings)
     return {name: rows[at].values for name, at in matched.items()}
 

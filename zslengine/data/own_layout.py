@@ -91,8 +91,10 @@ def list_photos(layout: Layout, findings: Findings) -> Samples:
                 photos[path] = ""
             elif len(parts) == 3 and tidy(parts[1]):
                 photos[path] = tidy(parts[1])
+            elif len(parts) > 3:
+                nested.append(path)
             else:
-                (nested if len(parts) > 3 else loose).append(path)
+                loose.append(path)
     findings.note("layout", f"Files that are not photos are left out ({len(others):,})", others)
     findings.note("layout", f"Photos in no class's folder are left out ({len(loose):,})", loose)
     findings.note("layout", f"Photos in folders within a class's folder are left out ({len(nested):,})", nested)

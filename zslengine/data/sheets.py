@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from zslengine.core.errors import UserError, first_line, some
 from zslengine.data.numerals import read_numeral
-from zslengine.data.text_files import MAX_MEGABYTES, read_text
+from zslengine.data.text_files import read_text
 
 MAX_CELLS = 2_000_000
 MAX_UNPACKED_MEGABYTES = 100
@@ -64,7 +64,7 @@ def _delimited(file: Path) -> Sheet:
     try:
         reader = _reader(text, delimiter)
         for cells in reader:
-            swallowed = (cell for cell in cells if re.search(r"[\r\n]", cell))
+            swallowed = (cell for cell in cells if "\n" in cell or "\r" in cell)
             if any(re.search(re.escape(delimiter) + r'[-"]?\d', cell) for cell in swallowed):
                 raise csv.Error("a quotation mark is never closed")
             rows.append(Row(line, [cell.strip() for cell in cells]))
@@ -90,9 +90,9 @@ def _workbook(file: Path, is_wanted: Callable[[str], object]) -> Sheet:
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        if file.stat().st_size > MAX_MEGABYTES * 10**6 or unpacked > MAX_UNPACKED_MEGABYTES * 10**6:
+        if unpacked > MAX_UNPACKED_MEGABYTES * 10**6:
             raise UserError(
-                f"{file.name} is over the limit of {MAX_MEGABYTES} MB, or {MAX_UNPACKED_MEGABYTES} MB unpacked. "
+                f"{file.name} is over the limit of {MAX_UNPACKED_MEGABYTES} MB unpacked. "
                 "Keep the table alone, and save it as CSV."
             )
         written = _worksheets(file, computed=False)

@@ -55,18 +55,18 @@ def find_shape(file: Path, sheet: Sheet, known: ClassNames, findings: Findings) 
 
 
 def _without_numbering(file: Path, rows: list[Row], known: ClassNames, findings: Findings) -> list[Row]:
-    """pandas and R put each row's number before its name."""
+    """pandas and R put each row's number before its name. If the names are numbers too, only the header tells."""
     numbered = [
-        row
-        for row in rows
-        if len(filled := row.filled) > 2
-        and filled[0].isdecimal()
-        and not filled[1].isdecimal()
-        and known.meant_by(filled[1])
+        row for row in rows if len(cells := row.filled) > 2 and cells[0].isdecimal() and known.meant_by(cells[1])
     ]
-    if not numbered or len(numbered) <= sum(bool(known.meant_by(row.filled[0])) for row in rows):
+    if not numbered:
         return rows
     at = _start(numbered[0])
+    above = (row.cells[at : at + 2] for row in rows if row.number < numbered[0].number)
+    is_headed = [False, True] in ([spelling(cell) in _NAME_HEADINGS for cell in pair] for pair in above)
+    in_words = sum(not row.filled[1].isdecimal() for row in numbered)
+    if not is_headed and in_words <= sum(bool(known.meant_by(row.filled[0])) for row in rows):
+        return rows
     findings.note("table", f"The numbers before the names in {file.name} ({column_name(at)}) are left out")
     return [Row(row.number, [""] * (at + 1) + row.cells[at + 1 :]) if any(row.cells[at + 1 :]) else row for row in rows]
 

@@ -17,13 +17,17 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _EXPECTED = "expected {} numbers with decimal points and spaces between them"
 
 
-def read_text(path: Path) -> str:
+def read_content(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
-            raise UserError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a text file.")
-        content = path.read_bytes()
+            raise UserError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a text or a table.")
+        return path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}. Restore it, or check the folder.") from error
+
+
+def read_text(path: Path) -> str:
+    content = read_content(path)
     readings = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
