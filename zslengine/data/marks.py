@@ -1,6 +1,7 @@
 """The field marks that can be named, and their columns in CUB's attribute table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -63,15 +64,15 @@ class Trait:
     def part(self) -> str:
         return part_of(self.feature)
 
-    @property
+    @cached_property
     def values(self) -> tuple[str, ...]:
         return tuple(value for value in self.in_table if value != "iridescent")
 
-    @property
+    @cached_property
     def marks(self) -> list[Mark]:
         return [Mark(self.feature, self.kind, value) for value in self.values]
 
-    @property
+    @cached_property
     def columns(self) -> slice:
         """Its place in MARKS."""
         first = COLUMN_OF[self.marks[0]]

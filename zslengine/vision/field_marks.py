@@ -77,9 +77,11 @@ class MarkReader(nn.Module):
         self.colours = SiteLayer(width, len(COLOURS), COLOUR_SITES)
 
     def standardise_for(self, evidence: Evidence) -> None:
-        features = _with_whole(evidence)
-        self.centre.copy_(features.mean(dim=0))
-        self.spread.copy_(features.var(dim=0).mean(dim=1, keepdim=True).sqrt().clamp(min=1e-3))
+        """A site at a time, since all of a large data set's features in single precision take gigabytes."""
+        for site, stored in enumerate([*evidence.features.unbind(dim=1), evidence.whole]):
+            features = stored.float()
+            self.centre[site] = features.mean(dim=0)
+            self.spread[site] = features.var(dim=0).mean().sqrt().clamp(min=1e-3)
 
     def forward(self, evidence: Evidence) -> Logits:
         sites, whole = ((_with_whole(evidence) - self.centre) / self.spread).split(len(SITES), dim=1)
