@@ -44,23 +44,24 @@ class Inputs:
 
 
 def data_fields(method: str, paper_backbone: str | None) -> Inputs:
-    inputs = Inputs(
-        not recognises(method)
-        or st.toggle(
+    """Each field keeps its place whatever is shown above it: one that moves loses its tie to the URL."""
+    with st.container():
+        wants_folder = not recognises(method) or st.toggle(
             "Use a data folder", key="own_data", bind="query-params",
             help="Your own data, or a benchmark. Without one, the job trains on CUB's stored features and articles.",
-        )
+        )  # fmt: skip
+        inputs = Inputs(wants_folder)
+        is_own = wants_folder and _ask_for_folder(inputs)
+        contents = st.container() if inputs.folder and not is_own else None
+    left, right = st.columns(2)
+    split = left.selectbox(
+        "Split", [split for split in SPLIT_TITLES if split != OWN], index=None, placeholder="The data's own",
+        format_func=SPLIT_TITLES.__getitem__, disabled=is_own, key="split", bind="query-params",
     )  # fmt: skip
-    is_own = _ask_for_folder(inputs) if inputs.wants_folder else False
-    contents = st.container() if inputs.folder and not is_own else None
-    with st.container(horizontal=True):
-        if not is_own:  # which has one split
-            inputs.split = st.selectbox(
-                "Split", [split for split in SPLIT_TITLES if split != OWN], index=None, placeholder="The data's own",
-                format_func=SPLIT_TITLES.__getitem__, key="split", bind="query-params",
-            )  # fmt: skip
-        if "features" in settings_of(method).inputs:
-            inputs.features = _features_run(method, inputs.wants_folder)
+    inputs.split = None if is_own else split
+    if "features" in settings_of(method).inputs:
+        with right:
+            inputs.features = _features_run(method, wants_folder)
     if contents and inputs.folder:
         with contents, reporting_errors():
             inputs.dataset = _benchmark(inputs.folder, inputs.split)

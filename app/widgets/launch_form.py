@@ -39,7 +39,8 @@ def launch_form() -> Run | Sweep | None:
         preset = _preset() if kind.published("CUB") else "default"
     baseline = "A baseline that the papers compare themselves with."
     st.caption(_HINTS.get(method, baseline if method in METHODS else "A method from the workspace's `methods` folder."))
-    inputs = data_fields(method, kind.paper_backbone if preset == "paper" else None)
+    with st.container():
+        inputs = data_fields(method, kind.paper_backbone if preset == "paper" else None)
 
     # The button stands above the long list of settings, so that the job it starts appears in view.
     articles_place, last_fields = st.container(), st.container()

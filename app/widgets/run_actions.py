@@ -6,6 +6,7 @@ import streamlit as st
 
 from widgets.access import require_owner
 from widgets.text import literal, reporting_errors
+from zslengine.core.errors import UserError
 from zslengine.runs.caches import size_in_words
 from zslengine.runs.catalogue import is_built_in
 from zslengine.runs.jobs import newest_first
@@ -25,7 +26,10 @@ def run_actions(run: Run) -> None:
         ("Delete", "delete", _delete, not is_built_in(run)),
     ):
         key = f"{label.lower()}-{run.name}"
-        menu = st.popover(label, icon=f":material/{icon}:", disabled=not is_offered, key=key, on_change="rerun")
+        menu = st.popover(
+            label, icon=f":material/{icon}:", disabled=not is_offered, key=key,
+            on_change=st.session_state.pop, args=(f"refusal-{run.name}", None),
+        )  # fmt: skip
         if menu.open and is_offered:
             with menu.container(width=560 if content is _repeat else 340), reporting_errors():
                 content(run)
@@ -73,11 +77,18 @@ def _pack(run: Run) -> None:
 
 
 def _rename(run: Run) -> None:
+    refusal = f"refusal-{run.name}"
     with st.form(f"renaming-{run.name}", border=False):
         name = st.text_input("New name", run.name, key=f"new-name-{run.name}")
         is_asked = st.form_submit_button("Save", type="primary")
     if is_asked:
-        show_next(job=rename_run(run, name.strip()).name)
+        st.session_state.pop(refusal, None)
+        try:
+            show_next(job=rename_run(run, name.strip()).name)
+        except UserError as error:
+            st.session_state[refusal] = str(error)
+    if refusal in st.session_state:  # kept, or the next redraw of a busy page would take it away unread
+        raise UserError(st.session_state[refusal])
 
 
 def _delete(run: Run) -> None:

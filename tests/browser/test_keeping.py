@@ -1,11 +1,12 @@
 """Sweeps, and looking after runs, on the Train page."""
 
 import re
+import shutil
 
 from playwright.sync_api import expect
 
 from tests.support.commands import wait_until
-from tests.support.kept_runs import own_names, small_run
+from tests.support.kept_runs import active_job, own_names, small_run
 from tests.support.own_data import write_own_data
 from tests.support.pages import chart, choose, enter, open_tab, rows_of, settled, too_wide
 from zslengine.core.files import write_bytes
@@ -42,6 +43,8 @@ def test_own_data_is_checked_and_swept(page, start_app, home, tmp_path, screensh
     expect(page.get_by_text("variance_weight cannot be 'lots'")).to_be_visible()
     assert own_names(home) == []
     enter(page, "Values", "0.1, 1000")
+    for kept in ("name=ridge", "swept=variance_weight", "values=0.1", "seeds=0"):
+        expect(page).to_have_url(re.compile(kept))
     screenshot("train-sweep-form")
     press(page, "Start sweep")
     expect(page.get_by_role("button", name="Cancel the rest")).to_be_visible()
@@ -54,9 +57,9 @@ def test_own_data_is_checked_and_swept(page, start_app, home, tmp_path, screensh
     expect(page.get_by_text("must not be used to choose")).to_be_visible()
     shown = [spread_in_words(point, "zsl") for point in summarise_sweep(find_sweep("ridge"))["points"]]
     expect(page.get_by_role("cell", name="±")).to_have_text(shown)
+    screenshot("sweep-done")
     assert [row["Run"] for row in rows_of(page, "sweep")] == own_names(home)
     assert too_wide(page) == []
-    screenshot("sweep-done")
 
     press(page, "Delete sweep")
     expect(page.get_by_text("Delete ridge and its 4 runs for good?")).to_be_visible()
@@ -75,13 +78,19 @@ def test_a_run_is_renamed_packed_deleted_and_imported(page, start_app, home, tmp
     screenshot("run-repeat")
     page.keyboard.press("Escape")
 
-    press(page, "Rename")
-    enter(page, "New name", "CUB-aibe")
-    expect(page.get_by_text("A run named cub-aibe exists already")).to_be_visible()
-    screenshot("run-rename")
-    enter(page, "New name", "best")
-    expect(shown).to_have_value("best")
-    expect(page).to_have_url(re.compile("job=best"))
+    with active_job("busy") as busy:  # so that the page redraws itself all the while
+        page.reload()
+        page.get_by_role("button", name="Rename").click()
+        enter(page, "New name", "CUB-aibe")
+        expect(page.get_by_text("A run named cub-aibe exists already")).to_be_visible()
+        page.wait_for_timeout(4000)
+        expect(page.get_by_text("A run named cub-aibe exists already")).to_be_visible(timeout=1000)
+        screenshot("run-rename")
+        enter(page, "New name", "best")
+        expect(shown).to_have_value("best")
+        expect(page).to_have_url(re.compile("job=best"))
+    shutil.rmtree(busy.folder)
+    page.reload()
 
     press(page, "Pack")
     expect(page.get_by_text("with best and what it needs (parts)")).to_be_visible()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zslengine.core.errors import UserError
+from zslengine.core.settings.choices import recognises
 from zslengine.runs.catalogue import all_runs, finished_runs, with_content
 from zslengine.runs.jobs import Job, read_job
 from zslengine.runs.run import Run
@@ -29,7 +30,7 @@ def with_needs(run: Run) -> list[Run]:
 
 def finished_users(run: Run, leaving: Collection[Run]) -> list[Run]:
     """The finished runs that would lose what they stand on, if this one and the others in `leaving` went."""
-    if run not in (finished := finished_runs()):
+    if _is_leaf(run) or run not in (finished := finished_runs()):
         return []
     staying, content_hash = [other for other in finished if other not in leaving], run.manifest.content_hash
     if any(other.manifest.content_hash == content_hash for other in staying):
@@ -40,7 +41,7 @@ def finished_users(run: Run, leaving: Collection[Run]) -> list[Run]:
 def jobs_using(run: Run) -> list[tuple[Run, Job]]:
     """The unfinished jobs that name this run as their features, or that are running and may have picked it."""
     users = []
-    for other in all_runs():
+    for other in [] if _is_leaf(run) else all_runs():
         with suppress(UserError):  # a damaged job will never go on
             job = None if other.is_done else read_job(other)
             if job and (names_as_features(job, run) or (job.state == "running" and _may_pick(job, run))):
@@ -51,6 +52,14 @@ def jobs_using(run: Run) -> list[tuple[Run, Job]]:
 def names_as_features(job: Job, run: Run) -> bool:
     features = job.request.features
     return bool(features) and (features == run.name or Path(str(features)).resolve() == run.folder.resolve())
+
+
+def _is_leaf(run: Run) -> bool:
+    """Nothing stands on a recogniser or an unfinished run. Knowing so keeps the deleting of a large sweep quick."""
+    try:
+        return recognises(run.manifest.method)
+    except UserError:
+        return not run.is_done
 
 
 def _may_pick(job: Job, run: Run) -> bool:
