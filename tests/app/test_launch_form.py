@@ -4,6 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.support.own_data import write_own_data
+from zslengine.core.files import write_bytes
 from zslengine.core.workspace import bundled
 from zslengine.pipelines import launch
 from zslengine.runs.sources import remember_source
@@ -89,3 +90,18 @@ def test_each_panel_refuses_a_visitor_on_whatever_page(call, monkeypatch):
     monkeypatch.setenv("ZSL_VISITORS", "1")
     app = AppTest.from_string(f"from widgets.{call}", default_timeout=120).run()
     assert [error.message for error in app.exception] == ["Only the owner of this app can do that."]
+
+
+def test_an_added_method_is_swept_and_a_broken_one_leaves_the_form_usable(form, submitted, home):
+    settings = "import zslengine\nclass Settings(zslengine.MethodSettings):\n    centred: bool = True\n"
+    write_bytes(home / "methods" / "mine.py", f"{settings}def fit(task, settings, *, seed, device): ...\n".encode())
+    write_bytes(home / "methods" / "broken.py", b"def fit(")
+    form.run().selectbox(key="method").select("broken").run()
+    assert "broken" in form.error[0].value
+    form.selectbox(key="method").select("mine").run()
+    form.selectbox(key="mine-swept").select("centred").run()
+    form.text_input(key="seeds").input("4")
+    assert start(form, "mine", "") == []
+    assert [(request.settings, request.seed) for request in submitted] == [
+        ({"centred": [value]}, 4) for value in ("true", "false")
+    ]
