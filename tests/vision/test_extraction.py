@@ -2,6 +2,7 @@ import hashlib
 import json
 import shutil
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -130,12 +131,9 @@ def test_a_full_gpu_halves_the_batch_and_loses_no_photo(tmp_path, monkeypatch, r
 def test_a_photo_is_hashed_once_and_again_when_it_changes(cub, tiny_backbone, monkeypatch):
     files, backbone = sorted(cub.rglob("*.jpg"))[:3], Backbone(tiny_backbone, CPU)
     expected, _ = digest_files(files), backbone.digest
-    read = []
-    monkeypatch.setattr(
-        hashlib, "file_digest", lambda *given, plain=hashlib.file_digest: read.append(1) or plain(*given)
-    )
+    monkeypatch.setattr(hashlib, "file_digest", hashing := Mock(wraps=hashlib.file_digest))
     CachedFeatures(backbone, [View(file, box) for file in files for box in (None, (0, 0, 9, 9))])
-    assert (digest_photos(files), len(read)) == (expected, 3)
+    assert (digest_photos(files), hashing.call_count) == (expected, 3)
     files[0].write_bytes(b"other")
     assert digest_photos(files) == digest_files(files) != expected
 

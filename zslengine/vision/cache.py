@@ -88,7 +88,7 @@ class CachedFeatures:
         self, backbone: Backbone, views: Sequence[View], progress: Progress = SILENT, processes: int = 1
     ) -> None:
         folder, wanted = cache_folder(backbone, backbone.precision), {}
-        self._entries = []
+        self._entries: list[Path] = []
         for view in views:
             if len(self._entries) % LOOKUPS_PER_REPORT == 0:
                 progress.advance("Looking in the cache", len(self._entries), len(views))

@@ -49,7 +49,7 @@ class Dinov2:
 
 class _Block:
     def __init__(self, config: Mapping[str, Any], weights: Weights, name: str, precision: torch.dtype) -> None:
-        def frozen(weight: Tensor, bias: Tensor, then_gelu: bool = False) -> FrozenLinear:
+        def frozen(weight: Tensor, bias: Tensor, *, then_gelu: bool = False) -> FrozenLinear:
             return FrozenLinear(weight.to(precision), bias.to(precision), then_gelu=then_gelu)
 
         def scaled(layer: str, scale: Tensor) -> tuple[Tensor, Tensor]:

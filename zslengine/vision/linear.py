@@ -28,8 +28,8 @@ class FrozenLinear:
         if torch.backends.mkldnn.is_available():
             if weight.dtype == torch.bfloat16 and onednn._is_mkldnn_bf16_supported():
                 packed = onednn._reorder_linear_weight(weight, rows)
-                activation = ("gelu", [], "none") if self._then_gelu else ("none", [], "")
-                return lambda inputs: onednn._linear_pointwise(inputs, packed, bias, *activation)
+                activation, approximation = ("gelu", "none") if self._then_gelu else ("none", "")
+                return lambda inputs: onednn._linear_pointwise(inputs, packed, bias, activation, [], approximation)
             if weight.dtype == torch.float32 and torch.backends.mkl.is_available():
                 packed = mkl._mkl_reorder_linear_weight(weight, rows)
                 return lambda inputs: self._activated(mkl._mkl_linear(inputs, packed, weight, bias, rows))

@@ -56,7 +56,8 @@ def load_lean(folder: Path, device: torch.device, precision: torch.dtype) -> Enc
     if is_plain_dinov2(config) and file.exists():
         with safe_open(file, framework="pt") as stored, suppress(KeyError):
             names = stored.keys()
-            weights = {name: stored.get_tensor(name).to(device, torch.float32) for name in names}
+            # Copies, or the few tensors that are kept as they are would hold the whole file in memory.
+            weights = {name: stored.get_tensor(name).to(device, torch.float32, copy=True) for name in names}
             return Encoder(Dinov2(config, weights, INPUT_SIDE, precision), INPUT_SIDE, *_colours(folder))
     return None
 
