@@ -6,7 +6,7 @@ import streamlit as st
 
 from widgets.folders import dataset_in, link_to_downloads
 from widgets.text import literal
-from widgets.uploads import Look, camera_field, upload_field, uploads
+from widgets.uploads import Look, camera_field, forget_upload, upload_field, uploads
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
@@ -48,7 +48,7 @@ def _from_uploads(runs: dict[str, Run]) -> Look | None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         label = f"Show one of {len(kept)}" if len(kept) > 1 else "Shown"
         shown = st.selectbox(label, list(kept), format_func=names.__getitem__, key="shown_upload")
-        st.button("Remove", type="tertiary", on_click=lambda: kept.pop(shown, None))
+        st.button("Remove", type="tertiary", on_click=forget_upload, args=(shown,))
     return kept[shown]
 
 

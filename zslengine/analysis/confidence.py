@@ -11,6 +11,12 @@ from zslengine.methods.whitening import unit
 
 # The share of known species' photos that may be called unfamiliar.
 DOUBTED_SHARE = 0.05
+MOST_SCORES = 2**23
+
+
+def calibration_rows(photos: int, classes: int) -> np.ndarray:
+    """All of them for data of CUB's size. Beyond that, a sample is plenty to fit one number."""
+    return np.sort(np.random.default_rng(0).permutation(photos)[: MOST_SCORES // classes])
 
 
 def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
@@ -46,8 +52,10 @@ class Confidence:
 
 def fit_confidence(photos: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> Confidence:
     """`photos` are the training photos whose means are the `centres`, so each is scored against a mean without it."""
+    sizes, sample = np.bincount(labels), calibration_rows(len(photos), len(centres))
+    photos, labels = photos[sample], labels[sample]
     scores = photos @ unit(centres).T
-    others = np.bincount(labels)[labels, None] * centres[labels] - photos
+    others = sizes[labels, None] * centres[labels] - photos
     scores[np.arange(len(labels)), labels] = (photos * unit(others)).sum(axis=1)
     familiarity = scores.max(axis=1) / np.linalg.norm(centres, axis=1).clip(min=1e-9)[scores.argmax(axis=1)]
     return Confidence(centres, fit_temperature(scores, labels), float(np.quantile(familiarity, DOUBTED_SHARE)))

@@ -6,11 +6,14 @@ import warnings
 from contextlib import redirect_stdout
 
 import numpy as np
+import torch
+from scipy.sparse import csr_matrix
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from threadpoolctl import threadpool_limits
 
-from zslengine.analysis.nearness import anchor, distance_of, nearest, trustworthiness
+from zslengine.analysis.nearness import ANCHORS, distance_of, trustworthiness, weighted_anchors
+from zslengine.analysis.neighbour_search import nearest_on
 from zslengine.core.progress import SILENT, Progress
 from zslengine.core.settings.layouts import PROJECTIONS, LayoutSettings
 from zslengine.runs.layouts import Layout, cache_layout, cached_layouts
@@ -18,9 +21,12 @@ from zslengine.runs.layouts import Layout, cache_layout, cached_layouts
 MOST_FITTED = 10_000
 TSNE_STEPS = 1000
 UMAP_STEPS = 500
+CPU = torch.device("cpu")
 
 
-def lay_out(settings: LayoutSettings, photos: np.ndarray, digest: str, progress: Progress = SILENT) -> Layout:
+def lay_out(
+    settings: LayoutSettings, photos: np.ndarray, digest: str, progress: Progress = SILENT, device: torch.device = CPU
+) -> Layout:
     """A map of unit-length features, computed once. A large set is fitted on a sample, and the rest placed in it."""
     if cached := cached_layouts(digest).get(settings.key):
         return cached
@@ -29,10 +35,11 @@ def lay_out(settings: LayoutSettings, photos: np.ndarray, digest: str, progress:
     fitted = np.random.default_rng(settings.seed).permutation(len(photos)) < MOST_FITTED
     fit = _tsne if settings.projection == "tsne" else _umap
     positions = np.zeros((len(photos), 2), np.float32)
-    positions[fitted] = fit(settings, photos[fitted], stage, progress)
+    positions[fitted] = fit(settings, photos[fitted], stage, progress, device)
     if not fitted.all():
         progress.advance("Placing the other photos")
-        positions[~fitted] = anchor(photos[~fitted], photos, fitted).on(Layout(settings, positions, 0, None))
+        anchors = weighted_anchors(*nearest_on(device, photos[~fitted], photos[fitted], ANCHORS))
+        positions[~fitted] = anchors.on(Layout(settings, positions[fitted], 0, None))
     progress.advance("Measuring trustworthiness")
     layout = Layout(settings, positions, int(fitted.sum()), trustworthiness(photos, positions))
     cache_layout(digest, layout)
@@ -52,23 +59,40 @@ class _StepListener(io.StringIO):
         return len(text)
 
 
-def _tsne(settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress) -> np.ndarray:
+def _neighbours(photos: np.ndarray, count: int, device: torch.device) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and distances. Each photo is its own first neighbour."""
+    rows, cosines = nearest_on(device, photos, photos, count)
+    distances = distance_of(cosines)
+    distances[:, 0] = 0
+    return rows, distances
+
+
+def _tsne(
+    settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress, device: torch.device
+) -> np.ndarray:
+    perplexity = min(settings.perplexity, (len(photos) - 1) / 3)
+    rows, distances = _neighbours(photos, int(3 * perplexity) + 2, device)  # as many as scikit-learn asks for
+    starts = np.arange(0, rows.size + 1, rows.shape[1])
+    graph = csr_matrix((distances.ravel(), rows.ravel(), starts), shape=(len(photos), len(photos)))
+    axes = PCA(2, random_state=0).fit_transform(photos)
     mapper = TSNE(
-        perplexity=min(settings.perplexity, (len(photos) - 1) / 3),
+        perplexity=perplexity,
+        metric="precomputed",
         max_iter=TSNE_STEPS,
-        init="random" if settings.seed else "pca",  # from PCA, every seed would give much the same map
+        # From PCA, every seed would give much the same map.
+        init="random" if settings.seed else 1e-4 * axes / max(axes[:, 0].std(), 1e-9),
         random_state=settings.seed,
         verbose=2,
     )
     with redirect_stdout(_StepListener(stage, TSNE_STEPS, progress)):
-        return np.asarray(mapper.fit_transform(photos))
+        return np.asarray(mapper.fit_transform(graph))
 
 
-def _umap(settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress) -> np.ndarray:
+def _umap(
+    settings: LayoutSettings, photos: np.ndarray, stage: str, progress: Progress, device: torch.device
+) -> np.ndarray:
     # Exact neighbours take less time than compiling UMAP's approximate search.
-    rows, cosines = nearest(photos, photos, min(settings.neighbours, len(photos) - 1))
-    distances = distance_of(cosines)
-    distances[:, 0] = 0
+    rows, distances = _neighbours(photos, min(settings.neighbours, len(photos) - 1), device)
     listener = _StepListener(stage, UMAP_STEPS, progress)
     # UMAP warns about optional extras, and changes the thread count of the whole process, PyTorch's included.
     with warnings.catch_warnings(action="ignore"), threadpool_limits():

@@ -37,8 +37,11 @@ def anchor(points: np.ndarray, photos: np.ndarray, among: np.ndarray | None = No
     """Tie each of `points` to its nearest photos, the nearer counting more. `among` flags photos."""
     allowed = np.arange(len(photos)) if among is None else np.flatnonzero(among)
     rows, cosines = nearest(points, photos if among is None else photos[among], ANCHORS)
-    weights = np.round(255 * np.exp((cosines - cosines[:, :1]) / ANCHOR_TEMPERATURE)).astype(np.uint8)
-    return Anchors(allowed[rows].astype(np.min_scalar_type(len(photos))), weights)
+    return weighted_anchors(allowed[rows].astype(np.min_scalar_type(len(photos))), cosines)
+
+
+def weighted_anchors(rows: np.ndarray, cosines: np.ndarray) -> Anchors:
+    return Anchors(rows, np.round(255 * np.exp((cosines - cosines[:, :1]) / ANCHOR_TEMPERATURE)).astype(np.uint8))
 
 
 def between(semantic: np.ndarray, visual: np.ndarray) -> Anchors:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from zslengine.cli.options import RunName
+from zslengine.cli.options import Device, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 from zslengine.core.settings.choices import parse_assignments
@@ -19,6 +19,7 @@ def layout(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="perplexity for t-SNE, neighbours or min_dist for UMAP, seed."),
     ] = None,
+    device: Device = "auto",
 ) -> None:
     """Fit another map of an AIBE run's photos, for the Embeddings page and the exports."""
     from zslengine.analysis.space import read_space
@@ -37,6 +38,8 @@ def layout(
         atlas = read_atlas(found)
         if not (fitted := atlas.layouts.get(settings.key)):
             from zslengine.analysis.layouts import lay_out
+            from zslengine.vision.device import pick_device
 
-            fitted = lay_out(settings, read_space(found, atlas).photos, str(atlas.digest), progress)
+            photos = read_space(found, atlas).photos
+            fitted = lay_out(settings, photos, str(atlas.digest), progress, pick_device(device))
     print(f"{settings.key}: trustworthiness {fitted.trustworthiness:.3f}")

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from sklearn.preprocessing import normalize
 from torch import Tensor
-from torch.nn.functional import one_hot
 
 from zslengine.core.files import Arrays
+from zslengine.methods.class_sums import seen_class_sums
 from zslengine.methods.interface import Task
 
 
@@ -22,11 +22,10 @@ class LeastSquares:
         # Apple's GPUs have no double precision, which these solvers need.
         device = torch.device("cpu") if device.type == "mps" else device
         stacked = torch.as_tensor(features, device=device).double().flatten(1)
-        targets = one_hot(torch.as_tensor(task.labels).long(), len(task.unseen))[:, ~task.unseen].to(stacked)
         self.photos = len(stacked)
         self.gram = stacked.T @ stacked
         self.gram.diagonal().add_(variance_weight)
-        self.correlation = stacked.T @ targets
+        self.correlation = seen_class_sums(stacked, task).T.contiguous()
 
     def __call__(self, classifiers: Tensor) -> Tensor:
         return self.photos + (classifiers * (self.gram @ classifiers - 2 * self.correlation)).sum()

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import normalize
 
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
 from zslengine.core.settings.aibe import CentreSettings
+from zslengine.methods.class_sums import seen_class_sums
 from zslengine.methods.embeddings import GraphEmbedding, class_graph
 from zslengine.methods.interface import Task
 
@@ -61,9 +62,11 @@ class CentreTrainer:
         self.steps, self.unseen_loss = settings.steps, unseen_loss
         self.history: dict[int, np.ndarray] = {}
         self.warm_up_steps = int(settings.warm_up * settings.steps)
-        self.unseen = torch.as_tensor(task.unseen, device=device)
-        members = one_hot(torch.as_tensor(task.labels, device=device).long(), len(task.unseen)).float()
-        self.visual_centres = normalize(members.T @ unit_rows(task.features, device), dim=1)[~self.unseen]
+        # Rows rather than flags, which would make a GPU wait at every step.
+        self.seen, self.unseen = (
+            torch.as_tensor(np.flatnonzero(flags), device=device) for flags in (~task.unseen, task.unseen)
+        )
+        self.visual_centres = normalize(seen_class_sums(unit_rows(task.features, device), task), dim=1)
         self.semantics = unit_rows(_no_wider_than_tall(task.semantics), device)
         self.graph = class_graph(self.semantics, neighbours, edge_weight)
         torch.manual_seed(seed)
@@ -91,7 +94,7 @@ class CentreTrainer:
             centres = self.network(self.semantics, self.graph)
             if step in recorded:
                 self.history[step] = centres.detach().cpu().numpy()
-            seen_loss = seen_alignment_loss(self.visual_centres, centres[~self.unseen])
+            seen_loss = seen_alignment_loss(self.visual_centres, centres[self.seen])
             loss = seen_loss
             if unseen_weight:
                 loss = loss + unseen_weight * self.unseen_loss(centres[self.unseen])  # Eq. 16

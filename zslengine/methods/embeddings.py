@@ -5,6 +5,8 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, normalize
 
 SLOPE = 0.2
+# Below this many classes, multiplying by the zeros is quicker than skipping them.
+SPARSE_FROM = 400
 
 
 def class_graph(semantics: Tensor, neighbours: int, edge_weight: float) -> Tensor:
@@ -14,7 +16,8 @@ def class_graph(semantics: Tensor, neighbours: int, edge_weight: float) -> Tenso
     links = torch.zeros_like(similarity).scatter_(1, nearest, edge_weight)
     adjacency = torch.maximum(links, links.T).fill_diagonal_(1)
     scale = adjacency.sum(dim=1).rsqrt()
-    return scale[:, None] * adjacency * scale
+    graph = scale[:, None] * adjacency * scale
+    return graph.to_sparse() if len(graph) >= SPARSE_FROM and not graph.is_mps else graph
 
 
 class GraphEmbedding(nn.Module):

@@ -5,13 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from zslengine.analysis.biases import domain_shift
-from zslengine.analysis.confidence import fit_temperature
+from zslengine.analysis.confidence import calibration_rows, fit_temperature
 from zslengine.analysis.layouts import lay_out
 from zslengine.analysis.nearness import anchor, between, unit, visual_centres
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.metrics import best_among, recognition_figures
-from zslengine.core.progress import Progress
 from zslengine.core.settings.layouts import PROJECTIONS, LayoutSettings
 from zslengine.data.dataset import UNLABELLED
 from zslengine.data.splits import Role, Split
@@ -30,7 +29,8 @@ def train_aibe(stage: Stage) -> None:
     settings, twins = stage.train_recogniser(aibe.fit, features, validate_with=aibe.fit_with_usa)
 
     training, test = split.rows(Role.TRAIN), scored_rows(split)
-    weights = {"temperature": np.array(fit_temperature(twins.score(features[training]), split.labels[training]))}
+    sample = training[calibration_rows(len(training), len(split.classes))]
+    weights = {"temperature": np.array(fit_temperature(twins.score(features[sample]), split.labels[sample]))}
     for name, twin in twins._asdict().items():
         weights[f"{name}.centres"] = twin.centres
         weights |= {f"{name}.{layer}": values.astype(np.float16) for layer, values in twin.weights.items()}
@@ -39,7 +39,7 @@ def train_aibe(stage: Stage) -> None:
         write_features(stage.run, test=features[test])
 
     digest = features_digest(features[test])
-    layouts = _layouts(unit(features[test]), digest, stage.progress)
+    layouts = _layouts(unit(features[test]), digest, stage)
     stage.progress.advance("Placing the centres")
     atlas = _atlas(split, twins, features) | {"digest": np.frombuffer(bytes.fromhex(digest), np.uint8)}
     for projection, layout in layouts.items():
@@ -51,11 +51,13 @@ def train_aibe(stage: Stage) -> None:
     stage.finish(settings, stage.evaluate(twins, features) | {"without_usa": without_usa})
 
 
-def _layouts(photos: np.ndarray, digest: str, progress: Progress) -> dict[str, Layout]:
+def _layouts(photos: np.ndarray, digest: str, stage: Stage) -> dict[str, Layout]:
     with suppress(UserError):
         if atlas_digest(built_in("aibe")) == digest:  # a first run on the built-in features need not wait for a fit
             return {projection: read_atlas(built_in("aibe")).layouts[projection] for projection in PROJECTIONS}
-    return {key: lay_out(LayoutSettings.checked(key), photos, digest, progress) for key in PROJECTIONS}
+    return {
+        key: lay_out(LayoutSettings.checked(key), photos, digest, stage.progress, stage.device) for key in PROJECTIONS
+    }
 
 
 def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
