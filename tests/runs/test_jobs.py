@@ -42,6 +42,7 @@ def test_jobs_take_turns_and_can_be_cancelled_or_die():
     first, second = process_of("first"), process_of("second")
     assert [run["state"] for run in zsl_json("runs")[-3:]] == ["running", "queued", "queued"]
     assert job_of("first").device == "CPU"
+    assert first.nice() >= 10
 
     orphan, stranger = sleeper(**{MARK: job_of("first").attempt}), sleeper(**{MARK: "another job's"})
     assert zsl("cancel", "third").returncode == zsl("cancel", "first").returncode == 0

@@ -132,6 +132,12 @@ def test_a_bad_place_leaves_no_run(asked, message, home):
     assert not list(home.glob("runs/*"))
 
 
+def test_a_job_under_the_users_own_torchrun_is_refused(monkeypatch):
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "none")
+    with pytest.raises(UserError, match="starts torchrun itself"):
+        train_here(QUICK, None, SILENT)
+
+
 def test_slurm_options_are_read_as_people_write_them():
     options = parse_slurm_options(["--time=1:00", "cpus_per_task = 4", "exclusive", "export=A=b"])
     assert options == {"time": "1:00", "cpus-per-task": "4", "exclusive": "", "export": "A=b"}

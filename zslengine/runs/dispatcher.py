@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 from filelock import FileLock
 
 from zslengine.core.errors import UserError
@@ -100,6 +101,8 @@ def _start(run: Run, job: Job) -> list[_Started]:
         with suppress(OSError):
             record_end(run, job, "failed", explain(error))
         return []
+    with suppress(psutil.Error):  # so that people browsing the app come first
+        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     return [_Started(run, job.attempt, process)]
 
 

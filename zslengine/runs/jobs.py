@@ -158,8 +158,8 @@ def working_on(run: Run, job: Job) -> Iterator[None]:
         claim.enter_context(marking_children(job.attempt))
         claim.callback(_outer_job.reset, _outer_job.set(job))
         try:
-            reserve_room(run)
             write_job(run, job)
+            reserve_room(run)
             yield
         except (Exception, KeyboardInterrupt) as error:
             end_processes(job.attempt)

@@ -1,5 +1,6 @@
 """Check where a request asks to run: its device, its processes and its Slurm options."""
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -17,6 +18,8 @@ _FIXED_OPTIONS = (
 
 def check_placement(request: Request) -> None:
     check_device(request.device)
+    if "TORCHELASTIC_RUN_ID" in os.environ:  # each of its processes would start a job
+        raise UserError("zsl starts torchrun itself. Run it directly, with --processes N.")
     if not 1 <= request.processes <= MOST_PROCESSES:
         raise UserError(f"A job cannot have {request.processes} processes. Give 1 to {MOST_PROCESSES}.")
     if request.processes > 1 and request.device == "mps":
