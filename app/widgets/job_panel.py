@@ -5,6 +5,7 @@ import streamlit as st
 
 from widgets.access import require_owner
 from widgets.charts import show_curves
+from widgets.predictions import predictions_button
 from widgets.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.text import literal, percent
 from zslengine.analysis.pairs import comparable
@@ -119,6 +120,7 @@ def _result(run: Run) -> None:
             _link("photo", {} if run in grounding_runs().values() else {"using": run.name})
         if recognises(method):
             _link("results", {} if is_built_in else {"runs": [run.name, BUILT_IN["aibe"], BUILT_IN["pzsc"]]})
+        predictions_button(run)
     if method == "teacher":
         st.success("Its features are ready. Choose AIBE on the left, and this run under *Features*.")
     if "without_usa" in metrics:

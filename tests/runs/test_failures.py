@@ -14,6 +14,7 @@ import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from tests.support.jobs import QUICK, job_of, state_of
+from tests.support.runs import copy_of
 from tests.support.toy_data import CLASSES
 from zslengine.core.errors import UserError
 from zslengine.core.failures import explain
@@ -170,3 +171,19 @@ def test_a_damaged_job_is_reported_and_hides_no_other(content, home):
     summaries = {summary["name"]: summary for summary in map(summarise, all_runs())}
     assert (summaries["torn"]["state"], summaries["sound"]["state"]) == ("failed", "done")
     assert "damaged job.json" in summaries["torn"]["error"]
+
+
+@pytest.mark.parametrize("content", ["5", "[1]", '{"zsl": "high"}', ""])
+def test_damaged_figures_are_reported(content, home):
+    run = copy_of("pzsc", home, "odd")
+    (run.folder / "metrics.json").write_text(content)
+    assert "damaged metrics.json" in summarise(run)["error"]
+
+
+def test_arrays_that_were_cut_short_are_found(home):
+    run = copy_of("pzsc", home, "short")
+    run.check_arrays()
+    weights = run.folder / "weights.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-1])
+    with pytest.raises(UserError, match=r"damaged weights\.safetensors"):
+        run.check_arrays()

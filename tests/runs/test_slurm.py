@@ -63,6 +63,14 @@ def test_a_job_waits_runs_and_gives_the_same_run_as_here(cluster):
     assert not (find_run("far").folder / "job.lock").exists()
 
 
+def test_a_sweep_is_a_slurm_job_a_run(cluster):
+    sent = zsl("sweep", "eszsl", "--vary", "variance_weight=1,10", "--seeds", "0,1", "--slurm-option", "hold")
+    assert sent.returncode == 0, sent.stderr
+    queued = [f"zsl-{run['name']}" for run in zsl_json("runs") if run["state"] == "queued"]
+    assert len(queued) == 4
+    assert sorted(ask("squeue", "--noheader", "--format=%j").split()) == sorted(queued)
+
+
 def test_a_job_is_cancelled_from_here_or_from_outside_and_resumed(cluster):
     run = send(ENDLESS, "long", hold="")
     assert cancel(run)

@@ -24,7 +24,9 @@ Device = Annotated[
 ]
 
 Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(METHODS)}, or one that you added.")]
-SplitName = Annotated[str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce [the data's own].")]
+SplitName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce, for a benchmark [the data's own].")
+]
 SplitLists = Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")]
 Articles = Annotated[Path | None, _folder("One .txt article a class.")]
 NotBirds = Annotated[Path | None, _folder("Photos with no bird, for a locator.")]

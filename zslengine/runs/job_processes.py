@@ -41,7 +41,8 @@ def end_processes(attempt: str, leader: int | None = None) -> None:
     doomed: list[psutil.Process] = []
     if leader is not None:
         with suppress(psutil.NoSuchProcess):
-            doomed = [process := psutil.Process(leader), *process.children(recursive=True)]
+            doomed = [psutil.Process(leader)]
+            doomed += doomed[0].children(recursive=True)
     deadline = time.monotonic() + _SECONDS_TO_DIE
     # Until none is left, since one may start another as it is killed.
     while (doomed := list(filter(_lives, dict.fromkeys(doomed + _marked(attempt))))) and time.monotonic() < deadline:

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from zslengine.core import files
 from zslengine.core.errors import UserError, first_line, some
 from zslengine.core.failures import diverged
 from zslengine.runs.manifest import FORMAT_VERSION, Manifest
 
+_FIGURES = ("zsl", "seen", "unseen", "h", "ausuc", "pck")
 _LEARNED = ("weights", "encoder", "reducer", "features")
 _CHECKPOINT = "checkpoint.safetensors"
 
@@ -47,7 +48,21 @@ class Run:
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
-        return dict(self.read_json("metrics"))
+        metrics = self.read_json("metrics")
+        if not isinstance(metrics, dict) or not all(
+            isinstance(metrics.get(key), float | int | None) for key in _FIGURES
+        ):
+            raise self.damaged("metrics.json", ValueError("its figures are not numbers"))
+        return metrics
+
+    def check_arrays(self) -> None:
+        """Refuse a file that was cut short, as by an unfinished copy. Only the headers are read, so this is quick."""
+        for file in self._arrays():
+            try:
+                with safe_open(file, framework="numpy"):
+                    pass
+            except (OSError, SafetensorError) as error:
+                raise self.damaged(file.name, error) from error
 
     def read_json(self, name: str) -> Any:
         try:
