@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from torch.fx.experimental import _config
 
 from tests.support.imitation_gpu import META, ImitationGpu
 from tests.support.tiny_networks import write_network
@@ -98,13 +99,12 @@ def test_extraction_stays_on_its_device(views, tmp_path, family, precision):
     assert features.whole().shape == (len(views), 16)
 
 
-def test_the_heads_stay_on_their_device(monkeypatch):
-    monkeypatch.setattr("torch.fx.experimental._config.meta_nonzero_assume_all_nonzero", True)
+def test_the_heads_stay_on_their_device():
     patches, (keypoints, birds) = torch.randn(2, 8, 8, 16), annotations(2)
     detector, finder, marks = (
         head.to(META) for head in (PartDetector(16, 8, ANATOMY), BoxHead(16, 8), MarkReader(16, 8))
     )
-    with ImitationGpu() as gpu:
+    with ImitationGpu() as gpu, _config.patch(meta_nonzero_assume_all_nonzero=True):
         detector.loss(patches, keypoints, birds).backward()
         finder.loss(patches, torch.rand(2, 1, 4).to(META)).backward()
         marks.read([Image.new("RGB", (60, 40))] * 2, torch.randn(2, 16), patches, detector.detect(patches, birds))

@@ -1,6 +1,7 @@
 """Name a photo after the nearest class centre among whitened features. This imports no torch, so pages can use it."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,7 +33,11 @@ class WhitenedCentres:
     def as_linear(self, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weights (classes, width) and a vector on the feature's own axes, whose product is this photo's scores."""
         centred = feature - self.whitening.mean
-        return self.whitening.damp(unit(self.centres)), centred / np.linalg.norm(self.whitening.damp(centred))
+        return self._class_weights, centred / np.linalg.norm(self.whitening.damp(centred))
+
+    @cached_property
+    def _class_weights(self) -> np.ndarray:
+        return self.whitening.damp(unit(self.centres))
 
     def arrays(self, prefix: str = "") -> Arrays:
         arrays = asdict(self.whitening) | {"centres": self.centres.astype(np.float16)}

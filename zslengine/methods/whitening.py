@@ -1,6 +1,7 @@
 """Damp the directions in which photos of one class differ, such as pose and background."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,8 +37,11 @@ class Whitening:
 
     def damp(self, vectors: np.ndarray) -> np.ndarray:
         """The linear map alone. It is symmetric, so it also takes a class's weights back to the features' own axes."""
-        axes = unit(self.axes.astype(np.float32))
-        return vectors - (vectors @ axes.T * self.damping) @ axes
+        return vectors - (vectors @ self._unit_axes.T * self.damping) @ self._unit_axes
+
+    @cached_property
+    def _unit_axes(self) -> np.ndarray:
+        return unit(self.axes.astype(np.float32))
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return unit(self.damp(features - self.mean))

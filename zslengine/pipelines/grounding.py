@@ -21,7 +21,7 @@ from zslengine.vision.field_marks import MarkReader
 
 class Grounder:
     def __init__(self, runs: Mapping[str, Run], device_name: str = "auto") -> None:
-        device = pick_device(device_name)
+        self.device = device = pick_device(device_name)
         names = {kind: cast(str, run.manifest.backbone) for kind, run in runs.items()}
         backbones = {name: Backbone(name, device).loaded() for name in set(names.values())}
         self._backbone_of = {kind: backbones[name] for kind, name in names.items()}
