@@ -17,6 +17,7 @@ from zslengine.methods.interface import Task
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 ADAM = torch.optim.Adam
 SOLVERS = [(aibe, {"steps": 40, "width": 32}), (pzsc, {"solver": "convex"})]
+BASELINES = [(pzsc, {"solver": "alternating"}), (eszsl, {}), (zslns, {})]
 
 
 def in_parts(features):
