@@ -44,7 +44,7 @@ def whole_photos(lab: Lab) -> list[str]:
         ("Unseen species, left out of the pool", (roles == Role.TEST_UNSEEN) & ~pooled),
         ("Seen species, test photos", roles == Role.TEST_SEEN),
     ):
-        answers = [(seen[row], split.labels[in_split[row]]) for row in np.flatnonzero(group)]
+        answers = [(seen[row], split.labels[in_split[row]]) for row in np.flatnonzero(group).tolist()]
         right = [bool(sighting and sighting.naming.likeliest[0] == label) for sighting, label in answers]
         rows.append([name, *_found_and_warned([sighting for sighting, _ in answers]), _percent(right)])
     others = sight([file for file in sorted(lab.other_birds.rglob("*")) if file.suffix.lower() in PHOTO_SUFFIXES])

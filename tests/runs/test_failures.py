@@ -182,8 +182,8 @@ def test_damaged_figures_are_reported(content, home):
 
 def test_arrays_that_were_cut_short_are_found(home):
     run = copy_of("pzsc", home, "short")
-    run.check_arrays()
+    assert summarise(run)["state"] == "done"
     weights = run.folder / "weights.safetensors"
     weights.write_bytes(weights.read_bytes()[:-1])
-    with pytest.raises(UserError, match=r"damaged weights\.safetensors"):
-        run.check_arrays()
+    assert summarise(run)["state"] == "failed"
+    assert "damaged weights.safetensors" in summarise(run)["error"]

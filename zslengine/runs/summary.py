@@ -23,6 +23,7 @@ def summarise(run: Run) -> dict[str, Any]:
             request = job.request
             return summary | {"method": request.method, "split": request.split, "state": job.state, "error": job.error}
         manifest = run.manifest
+        run.check_arrays()
         return summary | {"method": manifest.method, "split": manifest.split, "state": "done", "metrics": run.metrics}
     except UserError as error:
         return summary | {"error": str(error)}
