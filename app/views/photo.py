@@ -68,6 +68,7 @@ with side:
             st.download_button(
                 label, content, f"{stem}-grounding.{suffix}", icon=":material/download:", on_click="ignore"
             )
+    st.caption(f"The models run on {start_loading(runs).result().device_title}.")
 
 marks, why, paper, pick = main.tabs(
     ["Field marks", "Why this species", "The paper's ranking", PICK], key="view", bind="query-params"

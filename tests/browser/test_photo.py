@@ -59,6 +59,7 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
     expect(page.get_by_test_id("stProgress")).to_have_count(5)
     expect(likeliest(page)).to_contain_text("Cardinal seen")
     expect(page.locator(".mark", has_text="cone-shaped bill")).to_be_visible()
+    expect(page.get_by_text("The models run on")).to_be_visible()
     screenshot("photo-several")
     report = json.loads(download(page, "JSON"))
     assert (report["file"], report["species"][0]["name"]) == ("**my** bird.dat", "Cardinal")

@@ -15,13 +15,14 @@ from zslengine.runs.run import Run
 from zslengine.runs.texts import read_texts
 from zslengine.vision.backbone import Backbone, Features
 from zslengine.vision.bird_finder import Bird, BirdFinder
-from zslengine.vision.device import pick_device
+from zslengine.vision.device import pick_device, title_of_device
 from zslengine.vision.field_marks import MarkReader
 
 
 class Grounder:
     def __init__(self, runs: Mapping[str, Run], device_name: str = "auto") -> None:
-        self.device = device = pick_device(device_name)
+        device = pick_device(device_name)
+        self.device_title = title_of_device(device)
         names = {kind: cast(str, run.manifest.backbone) for kind, run in runs.items()}
         backbones = {name: Backbone(name, device).loaded() for name in set(names.values())}
         self._backbone_of = {kind: backbones[name] for kind, name in names.items()}

@@ -25,6 +25,12 @@ def pick_device(name: str) -> torch.device:
     return device
 
 
+def title_of_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return "Apple's GPU" if device.type == "mps" else "the CPU"
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """In hardware. PyTorch also emulates it, several times slower than float32."""
     if device.type == "cuda":
