@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint checkpoints results
+.PHONY: run test lint checkpoints results speed
 
 run: $(INSTALLED)
 	$(BIN)/zsl app $(ARGS)
@@ -22,6 +22,9 @@ checkpoints: $(INSTALLED)
 
 results: $(INSTALLED)
 	$(BIN)/python -m benchmarks.reproduce $(ARGS)
+
+speed: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""Each speed and memory figure, measured beside its baseline."""

@@ -1,0 +1,57 @@
+"""Measure the figures of docs/performance.md, each beside its baseline. Nothing else should be running."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.markdown import fill
+from benchmarks.speed import backbone, commands, pages, scale, solvers, uploads, viewers
+from benchmarks.speed.measuring import Bench
+from zslengine.core.errors import UserError
+from zslengine.core.settings.base import DEFAULT_BACKBONE
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+STUDIES: dict[str, Callable[[Bench], list[str]]] = {
+    "extraction": backbone.extraction,
+    "grounding": backbone.grounding,
+    "uploads": uploads.uploads,
+    "text-model": solvers.text_model,
+    "twins": solvers.twins,
+    "pages": pages.pages,
+    "viewers": viewers.viewers,
+    "commands": commands.commands,
+    "upload-memory": uploads.upload_memory,
+    "scale": scale.scale,
+}
+
+
+def measure(
+    data: Annotated[Path, typer.Option(help="All of CUB.", resolve_path=True)],
+    whole_photos: Annotated[
+        Path | None, typer.Option(help="A second CUB folder, if the first holds crops.", resolve_path=True)
+    ] = None,
+    only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
+    backbone: Annotated[str, typer.Option(help="For extraction: a transformers model or folder.")] = DEFAULT_BACKBONE,
+    device: str = "auto",
+    write: Annotated[bool, typer.Option(help="Put the tables in docs/performance.md.")] = False,
+) -> None:
+    if unknown := set(only or []) - set(STUDIES):
+        raise typer.BadParameter(f"There is no study {unknown.pop()!r}. Choose from {', '.join(STUDIES)}.")
+    for name in only or STUDIES:
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["ZSL_HOME"] = home  # no study gains from a cache, or touches the user's
+            try:
+                tables = STUDIES[name](Bench(data, whole_photos or data, backbone, device))
+            except UserError as error:
+                raise SystemExit(str(error)) from error
+        print(*tables, sep="\n\n", end="\n\n", flush=True)
+        if write:
+            fill(PAGE, name, tables)
+
+
+if __name__ == "__main__":
+    typer.run(measure)
