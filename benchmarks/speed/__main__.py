@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.markdown import fill
-from benchmarks.speed import backbone, commands, pages, scale, solvers, uploads, viewers
+from benchmarks.speed import accuracy, backbone, commands, pages, scale, solvers, uploads, viewers
 from benchmarks.speed.measuring import Bench
 from zslengine.core.errors import UserError
 from zslengine.core.settings.base import DEFAULT_BACKBONE
@@ -17,6 +17,7 @@ from zslengine.core.settings.base import DEFAULT_BACKBONE
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 STUDIES: dict[str, Callable[[Bench], list[str]]] = {
     "extraction": backbone.extraction,
+    "accuracy": accuracy.accuracy,
     "grounding": backbone.grounding,
     "uploads": uploads.uploads,
     "text-model": solvers.text_model,

@@ -2,11 +2,13 @@
 
 import itertools
 import json
+import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 import transformers
@@ -25,6 +27,7 @@ from zslengine.vision.networks import INPUT_SIDE
 
 PLAIN_BATCH = 16
 PLAIN_PASS = "one plain float32 pass"
+PLAIN_LOOP, AUTOCAST_LOOP = "a plain float32 loop", "that under bfloat16 autocast"
 
 
 class PlainModel:
@@ -41,16 +44,20 @@ class PlainModel:
     def extract(self, files: list[Path], precision: AbstractContextManager[Any]) -> list[torch.Tensor]:
         batches = (files[start : start + PLAIN_BATCH] for start in range(0, len(files), PLAIN_BATCH))
         with precision:
-            return [self._forward(self._pixels(batch)) for batch in batches]
+            return [self._forward(self._pixels(map(Image.open, batch))) for batch in batches]
+
+    @torch.inference_mode()
+    def class_token(self, image: Image.Image) -> torch.Tensor:
+        return self._forward(self._pixels([image]))[0, 0].clone()
 
     def one_pass(self, file: Path) -> Callable[[], float]:
         """The network alone, with no decoding."""
-        pixels = self._pixels([file])
+        pixels = self._pixels([Image.open(file)])
         return clock(torch.inference_mode()(lambda: self._forward(pixels)))
 
-    def _pixels(self, files: list[Path]) -> torch.Tensor:
-        images = [Image.open(file).convert("RGB") for file in files]
-        return self._processor(images, return_tensors="pt").pixel_values.to(self.device)
+    def _pixels(self, images: Iterable[Image.Image]) -> torch.Tensor:
+        in_rgb = [image.convert("RGB") for image in images]
+        return self._processor(in_rgb, return_tensors="pt").pixel_values.to(self.device)
 
     def _forward(self, pixels: torch.Tensor) -> torch.Tensor:
         return self._model(pixel_values=pixels).last_hidden_state.cpu()
@@ -63,35 +70,50 @@ def sample_photos(bench: Bench, count: int) -> list[Path]:
 
 def extraction(bench: Bench) -> list[str]:
     plain = PlainModel(bench)
-    on_cpu, backbone = plain.device.type == "cpu", Backbone(bench.backbone, plain.device).loaded()
-    files = sample_photos(bench, 64 if on_cpu else 1000)
+    files = sample_photos(bench, 64 if plain.device.type == "cpu" else 1000)
 
-    def ours() -> float:
-        shutil.rmtree(workspace() / "cache", ignore_errors=True)  # the benchmark's own workspace
-        return timed(lambda: CachedFeatures(backbone, [View(file) for file in files]))
+    def ours(precision: str) -> Callable[[], float]:
+        backbone = Backbone(bench.backbone, plain.device, getattr(torch, precision)).loaded()
 
-    baselines: dict[str, tuple[Callable[[], Any], float]] = {"a plain float32 loop": (nullcontext, 1)}
-    if not on_cpu:
-        baselines["a plain float32 loop"] = (nullcontext, 5)
-    elif has_bfloat16(plain.device):
-        autocast = (lambda: torch.autocast("cpu", torch.bfloat16), 1.4)
-        baselines = {"a plain float32 loop": (nullcontext, 3.5), "that under bfloat16 autocast": autocast}
+        def from_an_empty_cache() -> float:
+            shutil.rmtree(workspace() / "cache", ignore_errors=True)  # the benchmark's own workspace
+            return timed(lambda: CachedFeatures(backbone, [View(file) for file in files]))
 
-    def loop(precision: Callable[[], Any]) -> Callable[[], float]:
-        return clock(lambda: plain.extract(files, precision()))
+        return from_an_empty_cache
 
-    seconds, *theirs = medians(ours, *(loop(precision) for precision, _ in baselines.values()), repeats=3)
+    clocks = {precision: ours(precision) for precision in _precisions(plain.device)}
+    clocks[PLAIN_LOOP] = clock(lambda: plain.extract(files, nullcontext()))
+    if plain.device.type != "cpu":
+        targets = [(_precisions(plain.device)[0], PLAIN_LOOP, 5.0)]
+    else:
+        targets = [("float32", PLAIN_LOOP, 1.0)]
+        if has_bfloat16(plain.device):
+            clocks[AUTOCAST_LOOP] = clock(lambda: plain.extract(files, torch.autocast("cpu", torch.bfloat16)))
+            targets = [("bfloat16", PLAIN_LOOP, 3.5), ("bfloat16", AUTOCAST_LOOP, 1.4), *targets]
+    totals = zip(clocks, medians(*clocks.values(), repeats=5), strict=True)
+    each = {name: total / len(files) for name, total in totals}
     rows = [
-        Row("a photo, from its file to the cache", seconds / len(files), name, own / len(files), at_least=target)
-        for (name, (_, target)), own in zip(baselines.items(), theirs, strict=True)
+        Row(f"a photo, in {precision}", each[precision], baseline, each[baseline], at_least=target)
+        for precision, baseline, target in targets
     ]
     return [comparison("Feature extraction", rows)]
 
 
 def grounding(bench: Bench) -> list[str]:
-    plain, grounder, files = PlainModel(bench), Grounder(grounding_runs(), bench.device), sample_photos(bench, 41)
-    turns = itertools.cycle(files)
-    ground = clock(lambda: json.dumps(grounder.ground(read_photo(next(turns)))))
-    ours, theirs = medians(ground, plain.one_pass(files[0]), repeats=len(files))
-    target = 1.0 if has_bfloat16(plain.device) else 2.3
-    return [comparison("Grounding", [Row("one more photo in `zsl ground`", ours, PLAIN_PASS, theirs, at_most=target)])]
+    plain, files, rows = PlainModel(bench), sample_photos(bench, 41), []
+
+    def ground_in(precision: str) -> Callable[[], float]:
+        with patch.dict(os.environ, ZSL_PRECISION=precision):
+            grounder, turns = Grounder(grounding_runs(), bench.device), itertools.cycle(files)
+        return clock(lambda: json.dumps(grounder.ground(read_photo(next(turns)))))
+
+    for precision in _precisions(plain.device):
+        ours, theirs = medians(ground_in(precision), plain.one_pass(files[0]), repeats=len(files))
+        target = 1.0 if precision == "bfloat16" else 2.3
+        rows.append(Row(f"one more photo, in {precision}", ours, PLAIN_PASS, theirs, at_most=target))
+    return [comparison("`zsl ground`", rows)]
+
+
+def _precisions(device: torch.device) -> list[str]:
+    """The device's own comes first."""
+    return ["bfloat16", "float32"] if has_bfloat16(device) else ["float32"]
