@@ -44,7 +44,7 @@ def comparison(title: str, rows: Sequence[Row]) -> str:
 
 
 def duration(seconds: float) -> str:
-    return f"{1000 * seconds:.0f} ms" if seconds < 1 else f"{seconds:.3g} s"
+    return f"{1000 * seconds:.0f} ms" if seconds < 1 else f"{float(f'{seconds:.3g}'):,g} s"
 
 
 def timed(work: Callable[[], object]) -> float:
