@@ -51,6 +51,7 @@ def test_eight_classes_of_eight_are_learned_and_the_unlabelled_photos_named(feat
     if described_by == "articles":
         (features / "attributes.csv").unlink()
     run = own_run(method, features)
+    assert run.manifest.photos == "ready-made features"
     assert run.metrics["zsl"] >= 90
     assert all(run.metrics[figure] is not None for figure in FIGURES)
     assert np.mean(np.equal(unlabelled_answers(run), unlabelled_classes(10, unseen=2))) >= 0.9

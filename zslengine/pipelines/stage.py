@@ -178,10 +178,7 @@ class Stage:
         if self.plan.source:
             return self.plan.source.manifest.photos
         dataset = cast(Dataset, self.plan.dataset)
+        named = "" if dataset.name == OWN else f"{dataset.name} "
         if dataset.images is None:
-            return f"ready-made {dataset.name} features"
-        return (
-            f"whole {dataset.name} photos"
-            if dataset.boxes is None
-            else f"{dataset.name} photos cut to the annotated box"
-        )
+            return f"ready-made {named}features"
+        return f"whole {named}photos" if dataset.boxes is None else f"{named}photos cut to the annotated box"
