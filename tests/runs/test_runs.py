@@ -29,6 +29,16 @@ def test_a_name_is_never_used_twice():
             create_run(name)
 
 
+def test_a_name_held_by_something_that_is_not_listed_says_where_that_is(copied):
+    left_by_a_kill = create_run("left").folder
+    with pytest.raises(UserError, match="holds no run") as refusal:
+        create_run("LEFT")
+    assert str(left_by_a_kill) in str(refusal.value)
+    for listed in ("mine", "cub-aibe"):
+        with pytest.raises(UserError, match=f"A run named {listed} exists"):
+            create_run(listed)
+
+
 def test_a_detector_is_found_by_content(copied):
     assert detector_of(copied) == built_in("detector")
     copied.write_json("manifest", copied.read_json("manifest") | {"built_on": "another"})

@@ -102,6 +102,12 @@ def check_free(*names: str, but_for: Run | None = None) -> None:
     for name in names:
         check_name(name)
         if (holder := taken.get(folded(name))) and not (but_for and holder == but_for.name):
+            # A job that is killed before its first record leaves a folder that no list shows.
+            if holder not in BUILT_IN.values() and not _is_run(folder := own_folder() / holder):
+                raise UserError(
+                    f"{folder} exists already, but holds no run. "
+                    "Choose another name, or remove it unless its job is just starting."
+                )
             raise UserError(f"A run named {holder} exists already. Choose another name.")
 
 
