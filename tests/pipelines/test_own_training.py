@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.support.commands import zsl
+from tests.support.kept_runs import zsl_here
 from tests.support.own_data import own_classes, unlabelled_classes, write_own_data
 from tests.support.own_runs import own_run, without_unseen_photos
 from zslengine.analysis.biases import measures_table
@@ -230,3 +231,14 @@ def test_predictions_are_written_as_csv_that_a_spreadsheet_will_not_run(tmp_path
     assert 100 * np.mean(right) == pytest.approx(run.metrics["zsl_per_photo"])
     assert file.read_bytes() == predictions_csv(run)
     assert "names no photos" in zsl("predictions", "cub-detector").stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["train eszsl", "train eszsl --detach", "sweep eszsl --vary variance_weight=1 --detach"]
+)
+def test_the_first_check_of_the_photos_shows_its_progress(photos, tiny_backbone, command, monkeypatch):
+    monkeypatch.setattr("zslengine.pipelines.launch.submit", lambda *_: None)
+    first, again = (zsl_here(*command.split(), "--data", photos, "--backbone", tiny_backbone) for _ in range(2))
+    assert (first.returncode, again.returncode) == (0, 0)
+    assert "Checking photos" in first.stderr
+    assert "Checking photos" not in first.stdout + again.stderr

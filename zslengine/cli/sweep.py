@@ -74,7 +74,8 @@ def sweep(
         slurm_options=slurm_options,
     )
     ((setting, values),) = parse_assignments(vary).items()
-    started = start_sweep(request, setting, values, parse_seeds(seeds), name)
+    with TerminalProgress() as progress:
+        started = start_sweep(request, setting, values, parse_seeds(seeds), name, progress)
     name = started.grid.name
     if detach or request.slurm is not None:
         print(json.dumps(summarise_sweep(started)) if as_json else name)

@@ -58,12 +58,13 @@ def train(
         slurm=slurm,
         slurm_options=slurm_options,
     )
-    if detach or request.slurm is not None:
-        print(train_detached(request, name).name)
-        return
+    detach = detach or request.slurm is not None
     with TerminalProgress() as progress:
-        run = train_here(request, name, progress)
-    print_figures(run)
+        run = (train_detached if detach else train_here)(request, name, progress)
+    if detach:
+        print(run.name)
+    else:
+        print_figures(run)
 
 
 def resume(

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from zslengine.core.errors import UserError
 from zslengine.core.failures import explain, explaining
-from zslengine.core.progress import Progress
+from zslengine.core.progress import SILENT, Progress
 from zslengine.pipelines.places import places_for
 from zslengine.pipelines.plan import Plan, make_plan
 from zslengine.runs.catalogue import create_numbered_run, create_run
@@ -32,19 +32,19 @@ SECONDS_FOR_THE_RECORD = 120
 def train_here(request: Request, name: str | None, echo: Progress) -> Run:
     if request.slurm is not None:
         raise UserError("A Slurm job cannot run in this process. Submit it, or leave out its Slurm options.")
-    with _new_run(request, name) as (plan, run, request):
+    with _new_run(request, name, echo) as (plan, run, request):
         _in_the_foreground(plan, run, request, echo)
     return run
 
 
-def train_detached(request: Request, name: str | None) -> Run:
-    with _new_run(request, name) as (_, run, request):
+def train_detached(request: Request, name: str | None, checking: Progress = SILENT) -> Run:
+    with _new_run(request, name, checking) as (_, run, request):
         submit(run, request)
     return run
 
 
 def resume_here(run: Run, echo: Progress, device: str | None = None) -> None:
-    plan = _plan_again(run, device)
+    plan = _plan_again(run, device, checking=echo)
     _in_the_foreground(plan, run, plan.request.model_copy(update={"slurm": None}), echo)
 
 
@@ -75,14 +75,14 @@ def work(run: Run) -> None:
         places = places_for(job.request)
         place = take(run, job, places[0]) if job.slurm else wait_for_turn(run, job, places)
         progress.advance("Checking the inputs")
-        _train(make_plan(job.request), run, place, progress)
+        _train(make_plan(job.request, progress), run, place, progress)
 
 
 @contextmanager
-def _new_run(request: Request, name: str | None) -> Iterator[tuple[Plan, Run, Request]]:
+def _new_run(request: Request, name: str | None, checking: Progress) -> Iterator[tuple[Plan, Run, Request]]:
     """Bad input, or a job that cannot even be recorded, leaves no run behind."""
     check_placement(request)
-    plan = make_plan(request)
+    plan = make_plan(request, checking)
     with explaining():
         run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
     try:
@@ -93,7 +93,7 @@ def _new_run(request: Request, name: str | None) -> Iterator[tuple[Plan, Run, Re
             shutil.rmtree(run.folder, ignore_errors=True)
 
 
-def _plan_again(run: Run, device: str | None, slurm: dict[str, str] | None = None) -> Plan:
+def _plan_again(run: Run, device: str | None, slurm: dict[str, str] | None = None, checking: Progress = SILENT) -> Plan:
     """Cached features and a Mean Teacher's checkpoint carry over. The quicker steps start afresh."""
     job = read_job(run)
     if job is None or job.state not in ("interrupted", "cancelled", "failed"):
@@ -102,7 +102,7 @@ def _plan_again(run: Run, device: str | None, slurm: dict[str, str] | None = Non
     if slurm:
         request.slurm = (request.slurm or {}) | slurm
     check_placement(request)
-    plan = make_plan(request)
+    plan = make_plan(request, checking)
     clear_attempt(job)
     return plan
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT, Progress
 from zslengine.core.settings.base import DEFAULT_BACKBONE, DescribedSettings, Settings
 from zslengine.core.settings.choices import candidates, paper_preset, recognises, settings_of
 from zslengine.core.settings.pzsc import PzscSettings
@@ -41,10 +42,12 @@ class Plan:
         return _with_photos(self.dataset, self.request.method)
 
 
-def make_plan(request: Request) -> Plan:
+def make_plan(request: Request, progress: Progress = SILENT) -> Plan:
     method = request.method
     _check_inputs(request)
-    dataset = screened(read_dataset(request.data, request.split_lists, request.split)) if request.data else None
+    dataset = None
+    if request.data:
+        dataset = screened(read_dataset(request.data, request.split_lists, request.split), progress)
     if dataset and dataset.name == OWN:
         check_own_method(request)
     if not recognises(method):

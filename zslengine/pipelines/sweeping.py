@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import count, product
 
 from zslengine.core.errors import UserError
+from zslengine.core.progress import SILENT, Progress
 from zslengine.core.settings.choices import candidates
 from zslengine.pipelines import launch
 from zslengine.pipelines.plan import make_plan
@@ -32,7 +33,14 @@ def parse_seeds(text: str) -> list[int]:
     return list(map(int, seeds))
 
 
-def start_sweep(request: Request, setting: str, values: Sequence[str], seeds: Sequence[int], name: str | None) -> Sweep:
+def start_sweep(
+    request: Request,
+    setting: str,
+    values: Sequence[str],
+    seeds: Sequence[int],
+    name: str | None,
+    checking: Progress = SILENT,
+) -> Sweep:
     """Seed by seed, so that the whole curve appears early and then firms up."""
     _check_grid(request, setting, values, seeds)
     check_placement(request)
@@ -40,7 +48,7 @@ def start_sweep(request: Request, setting: str, values: Sequence[str], seeds: Se
         _check_new(name)
     # Every value and every seed is planned once. Neither bears on whether the other is allowed.
     for value, seed in dict.fromkeys([*product(values, seeds[:1]), *product(values[:1], seeds)]):
-        split = make_plan(_varied(request, setting, value, seed)).split.name
+        split = make_plan(_varied(request, setting, value, seed), checking).split.name
     request = request.model_copy(update={"split": split})
 
     with naming():
