@@ -92,7 +92,9 @@ def camera_field() -> None:
     def take() -> None:
         _take([shot] if (shot := st.session_state["shot"]) else [])
 
-    st.camera_input("Take a photo", label_visibility="collapsed", key="shot", on_change=take)
+    # Without a resolution the photo is as small as the column, and each change of width reopens the camera,
+    # which ignores the shutter meanwhile.
+    st.camera_input("Take a photo", label_visibility="collapsed", resolution="1080p", key="shot", on_change=take)
 
 
 def _take(files: Sequence[UploadedFile]) -> None:

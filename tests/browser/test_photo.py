@@ -178,17 +178,20 @@ def test_editing_a_description_changes_the_photos_and_the_contest(page, start_ap
     expect(photos).to_have_count(0)
 
 
-def test_the_camera_takes_a_photo(browser, start_app):
-    context = browser.new_context(permissions=["camera"])
-    page = context.new_page()
+def test_the_camera_opens_once_and_takes_a_full_size_photo(page, start_app, screenshot):
+    page.context.grant_permissions(["camera"])
     page.goto(start_app()[1] + "/photo")
+    expect(page.get_by_text("Upload a photo to see")).to_be_visible()
+    page.evaluate("window.openings = 0; document.addEventListener('loadedmetadata', () => openings++, true)")
     page.get_by_text("Camera", exact=True).click()
-    shutter = page.get_by_role("button", name="Take Photo")
-    expect(shutter).to_be_enabled()
     page.wait_for_function("document.querySelector('video')?.readyState === 4")
-    shutter.click()
+    page.set_viewport_size({"width": 1100, "height": 720})
+    page.wait_for_timeout(2000)  # Streamlit follows a change of width a second later
+    page.get_by_role("button", name="Take Photo").click()
+    expect(page.get_by_alt_text("Snapshot")).to_have_js_property("naturalHeight", 1080)
+    assert page.evaluate("openings") == 1
     expect(page.get_by_text("No bird found")).to_be_visible()  # Chromium's test pattern
-    context.close()
+    screenshot("photo-camera")
 
 
 def test_without_the_backbone_only_uploads_stop(page, start_app, cub, tmp_path, screenshot):
