@@ -37,10 +37,19 @@ def follow(panel: Callable[[], None]) -> None:
     redraw()
 
 
+def choose_job(names: list[str]) -> str | None:
+    # A poll that left the browser before a rename still names the old run, which would reset the field.
+    shown = st.session_state.get("job-shown")
+    if shown in names and st.session_state.get("job", shown) not in names:
+        st.session_state["job"] = shown
+    chosen = st.session_state["job-shown"] = st.selectbox("Run", names, key="job", bind="query-params")
+    return chosen
+
+
 def runs_panel() -> None:
     runs = {run.name: run for run in newest_first()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if chosen := st.selectbox("Run", list(runs), key="job", bind="query-params"):
+        if chosen := choose_job(list(runs)):
             run_actions(runs[chosen])
     with st.container(), reporting_errors():
         if chosen:

@@ -14,6 +14,15 @@ from zslengine.runs.jobs import active_jobs
 from zslengine.runs.sweeps import Grid, Membership, find_sweep, spread_in_words, summarise_sweep
 
 SWEEP_SECONDS = 600
+# Longer than the page's polling interval, so that some poll always carries choices that are out of date.
+LAG_MILLISECONDS = 2500
+SLOW_CONNECTION = f"""{{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) {{
+        const copy = data.slice();
+        setTimeout(() => send.call(this, copy), {LAG_MILLISECONDS});
+    }};
+}}"""
 
 
 def press(page, name):
@@ -138,6 +147,20 @@ def test_a_run_is_renamed_packed_deleted_and_imported(page, start_app, home, tmp
     features.get_by_role("button", name="Clear").click()
     expect(features).to_contain_text("0 kB")
     assert list(home.glob("cache/*")) == []
+
+
+def test_a_renamed_run_stays_chosen_on_a_slow_connection(page, start_app, home):
+    small_run("mine")
+    page.add_init_script(SLOW_CONNECTION)
+    with active_job("busy") as busy:
+        page.goto(start_app()[1] + "/train?job=mine")
+        press(page, "Rename")
+        enter(page, "New name", "best")
+        wait_until(lambda: "best" in own_names(home))
+        page.wait_for_timeout(3 * LAG_MILLISECONDS)
+        expect(page.get_by_role("combobox", name="Run", exact=True)).to_have_value("best")
+        expect(page).to_have_url(re.compile("job=best"))
+    shutil.rmtree(busy.folder)
 
 
 def test_a_visitor_can_do_none_of_it(page, start_app, home):
