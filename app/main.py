@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from widgets.access import keep_uploads_in_memory
-from widgets.charts import offer_figure_downloads
-from widgets.text import reporting_errors
-from widgets.tour import tour
+from widgets.common.access import keep_uploads_in_memory
+from widgets.common.charts import offer_figure_downloads
+from widgets.common.text import reporting_errors
+from widgets.tour.bar import tour
 from zslengine.core.workspace import bundled
 
 keep_uploads_in_memory()

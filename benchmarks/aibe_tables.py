@@ -5,8 +5,8 @@ from typing import Any
 
 from benchmarks.lab import Lab, chosen
 from benchmarks.markdown import choice, printed, spread, table
-from zslengine.runs.catalogue import BUILT_IN
-from zslengine.runs.run import Run
+from zslengine.store.catalogue import BUILT_IN
+from zslengine.store.run import RunFolder
 
 SPLITS = ("ss", "ps")
 RESNET = "timm/resnet50.a1_in1k"
@@ -17,7 +17,7 @@ VSC_SEARCH = {"matching_weight": [0.1, 1], "weight_decay": [1e-5, 1e-4]}
 GENERALISED = ("unseen", "seen", "h")
 TWIN = ("without_usa",)
 
-BySplit = dict[str, list[Run]]
+BySplit = dict[str, list[RunFolder]]
 
 
 def frozen_backbone(lab: Lab) -> list[str]:

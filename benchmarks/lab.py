@@ -7,11 +7,11 @@ from typing import Any
 
 from zslengine.core.files import digest_values
 from zslengine.core.progress import Progress
-from zslengine.core.settings.choices import candidates
 from zslengine.core.workspace import workspace
-from zslengine.pipelines.launch import resume_here, train_here
-from zslengine.runs.request import Request
-from zslengine.runs.run import Run
+from zslengine.jobs.request import Request
+from zslengine.methods.registry import candidates
+from zslengine.pipelines.training.launch import resume_here, train_here
+from zslengine.store.run import RunFolder
 
 SEEDS = (0, 1, 2)
 
@@ -25,7 +25,9 @@ class Lab:
     whole_photos: Path | None = None
     other_birds: Path | None = None
 
-    def run(self, method: str, split: str, settings: Mapping[str, Sequence[Any]], seed: int = 0, **inputs: Any) -> Run:
+    def run(
+        self, method: str, split: str, settings: Mapping[str, Sequence[Any]], seed: int = 0, **inputs: Any
+    ) -> RunFolder:
         lists = self.split_lists if split == "ps" and "features" not in inputs else None
         values = {key: [str(value) for value in given] for key, given in settings.items()}
         request = Request(
@@ -34,21 +36,21 @@ class Lab:
         # The name holds the request and the defaults, so a run is used again only for the same question.
         options = [option.model_dump() for option in candidates(method, values)]
         question = digest_values(request.model_dump(mode="json"), options)
-        run = Run(workspace() / "runs" / f"{method}-{split}-{seed}-{question[:8]}")
+        run = RunFolder(workspace() / "runs" / f"{method}-{split}-{seed}-{question[:8]}")
         if not run.folder.exists():
             train_here(request, run.name, self.progress)
         elif not run.is_done:
             resume_here(run, self.progress)
         return run
 
-    def row(self, method: str, split: str, settings: Mapping[str, Sequence[Any]], **inputs: Any) -> list[Run]:
+    def row(self, method: str, split: str, settings: Mapping[str, Sequence[Any]], **inputs: Any) -> list[RunFolder]:
         """One run a seed. The first lets the validation classes choose, and the others take its choice."""
         first = self.run(method, split, settings, SEEDS[0], **inputs)
         fixed = {**settings, **chosen(first)}
         return [first, *(self.run(method, split, fixed, seed, **inputs) for seed in SEEDS[1:])]
 
 
-def chosen(run: Run) -> dict[str, list[Any]]:
+def chosen(run: RunFolder) -> dict[str, list[Any]]:
     """The settings that validation had a say in, as it chose them."""
     tried = [candidate["settings"] for candidate in run.manifest.validation]
     return {key: [value] for key, value in run.manifest.settings.items() if any(value != row[key] for row in tried)}

@@ -8,11 +8,11 @@ from operator import getitem
 from pathlib import Path
 
 from benchmarks.lab import chosen
-from zslengine.runs.published import published
-from zslengine.runs.run import Run
+from zslengine.analysis.results.published import published
+from zslengine.store.run import RunFolder
 
 
-def spread(runs: Sequence[Run], *keys: str) -> str:
+def spread(runs: Sequence[RunFolder], *keys: str) -> str:
     """The mean and standard deviation of the figure that `keys` lead to."""
     values = [reduce(getitem, keys[1:], run.metrics[keys[0]]) for run in runs]
     digits = 3 if keys[-1] == "ausuc" else 1
@@ -26,7 +26,7 @@ def printed(table: str, method: str, splits: Sequence[str], figure: str = "zsl")
     return " / ".join(str(getattr(rows[split], figure)) if split in rows else "-" for split in splits)
 
 
-def choice(run: Run) -> str:
+def choice(run: RunFolder) -> str:
     return ", ".join(f"`{key}={value:g}`" for key, (value,) in chosen(run).items())
 
 

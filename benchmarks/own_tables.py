@@ -6,18 +6,18 @@ import numpy as np
 
 from benchmarks.lab import Lab
 from benchmarks.markdown import spread, table
-from zslengine.data.cub import read_cub
-from zslengine.data.marks import MARKS, agreeing, mark_support
-from zslengine.pipelines.describing import Describer
-from zslengine.runs.catalogue import BUILT_IN, built_in, marks_of
-from zslengine.runs.run import Run
+from zslengine.birds.marks.vocabulary import MARKS, agreeing, mark_support
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.methods.phrases.describer import Describer
+from zslengine.store.catalogue import BUILT_IN, built_in, marks_of
+from zslengine.store.run import RunFolder
 
 TEXT_SPLITS = ("scs", "sce")
 PHOTOS_JUDGED = 20
 
 
 def transport(lab: Lab) -> list[str]:
-    def row(**settings: Any) -> list[Run]:
+    def row(**settings: Any) -> list[RunFolder]:
         given = {key: [value] for key, value in settings.items()}
         is_drawn = "imbalance" in settings  # nothing else in these runs is random
         inputs: dict[str, Any] = {"features": BUILT_IN["detector"]}
@@ -49,7 +49,7 @@ def transport(lab: Lab) -> list[str]:
     ]
 
 
-def _phrases(lab: Lab, split: str, **settings: Any) -> Run:
+def _phrases(lab: Lab, split: str, **settings: Any) -> RunFolder:
     return lab.run("phrases", split, {key: [value] for key, value in settings.items()}, articles=lab.articles)
 
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from benchmarks.lab import Lab
 from benchmarks.markdown import table
+from zslengine.birds.marks.vocabulary import MARKS, agreeing, mark_support
 from zslengine.data.articles import read_articles
-from zslengine.data.benchmark_classes import UNSEEN_CLASSES
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.classes import UNSEEN_CLASSES
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.dataset import class_number
-from zslengine.data.marks import MARKS, agreeing, mark_support
-from zslengine.text.description_space import class_texts
+from zslengine.methods.phrases.description_space import class_texts
 
 
 def phrase_reading(lab: Lab) -> list[str]:

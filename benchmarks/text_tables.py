@@ -4,8 +4,8 @@ from typing import Any
 
 from benchmarks.lab import Lab
 from benchmarks.markdown import choice, printed, spread, table
-from zslengine.data.parts import ANATOMIES
-from zslengine.runs.catalogue import BUILT_IN, detector_of
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.store.catalogue import BUILT_IN, detector_of
 
 SPLITS = ("scs", "sce")
 DETECTOR_FIGURES = {

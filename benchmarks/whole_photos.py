@@ -6,18 +6,18 @@ import numpy as np
 
 from benchmarks.lab import Lab
 from benchmarks.markdown import table
-from zslengine.analysis.mark_figures import colour_figures
+from zslengine.birds.marks.vocabulary import mark_support
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import percent
-from zslengine.data.cub import read_cub
-from zslengine.data.marks import mark_support
-from zslengine.data.photo_folders import PHOTO_SUFFIXES
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.data.benchmarks.photo_folders import PHOTO_SUFFIXES
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
-from zslengine.pipelines.grounding import Grounder
-from zslengine.pipelines.sighting import Sighting
-from zslengine.runs.catalogue import BUILT_IN, grounding_runs
-from zslengine.runs.tables import read_split
+from zslengine.methods.marks.figures import colour_figures
+from zslengine.pipelines.grounding.grounder import Grounder
+from zslengine.pipelines.grounding.result import Grounding
+from zslengine.store.catalogue import BUILT_IN, grounding_runs
+from zslengine.store.tables import read_split
 
 
 def whole_photos(lab: Lab) -> list[str]:
@@ -30,7 +30,7 @@ def whole_photos(lab: Lab) -> list[str]:
     in_split = np.array([row_of[path] for path in photos.paths])
     roles, pooled = split.roles[in_split], np.isin(in_split, namer.read_arrays("pool")["rows"])
 
-    def sight(files: list[Path]) -> list[Sighting | None]:
+    def sight(files: list[Path]) -> list[Grounding | None]:
         sightings = []
         for done, file in enumerate(files):
             lab.progress.advance("Grounding whole photos", done, len(files))
@@ -45,7 +45,7 @@ def whole_photos(lab: Lab) -> list[str]:
         ("Seen species, test photos", roles == Role.TEST_SEEN),
     ):
         answers = [(seen[row], split.labels[in_split[row]]) for row in np.flatnonzero(group).tolist()]
-        right = [bool(sighting and sighting.naming.likeliest[0] == label) for sighting, label in answers]
+        right = [bool(sighting and sighting.classification.likeliest[0] == label) for sighting, label in answers]
         rows.append([name, *_found_and_warned([sighting for sighting, _ in answers]), _percent(right)])
     others = sight([file for file in sorted(lab.other_birds.rglob("*")) if file.suffix.lower() in PHOTO_SUFFIXES])
     rows.append(["Other birds", *_found_and_warned(others), "-"])
@@ -63,7 +63,7 @@ def whole_photos(lab: Lab) -> list[str]:
     ]
 
 
-def _found_and_warned(sightings: list[Sighting | None]) -> list[str]:
+def _found_and_warned(sightings: list[Grounding | None]) -> list[str]:
     found = [sighting is not None for sighting in sightings]
     return [str(len(sightings)), _percent(found), _percent([each.unfamiliar for each in sightings if each])]
 

@@ -5,6 +5,9 @@ import pytest
 
 from tests.support.needs import require
 from tests.support.toy_data import write_articles, write_cub, write_tiny_backbone
+from zslengine.jobs.liveness import this_machine
+from zslengine.jobs.queue import cancel
+from zslengine.jobs.state import active_jobs
 
 REAL_DATA = Path(os.environ.get("ZSL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
@@ -21,6 +24,13 @@ def pytest_runtest_setup(item):
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ZSL_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def no_job_left(home):
+    yield
+    for run, _ in reversed(active_jobs(lambda job: job.host == this_machine())):
+        cancel(run)
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import typer
 
 from zslengine.cli.inspect import print_figures
 from zslengine.cli.terminal import TerminalProgress
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import built_in
 
 JOB_FILES = ("job.*", "output.txt")  # these hold the builder's own paths
 

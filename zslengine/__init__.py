@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from zslengine.api import Run, ground, load_run, train
     from zslengine.core.errors import UserError
-    from zslengine.core.settings.added import MethodSettings
+    from zslengine.methods.one_file.loading import MethodSettings
 
 __all__ = ["MethodSettings", "Run", "UserError", "ground", "load_run", "train"]
 _HOMES = {"UserError": "core.errors", "MethodSettings": "core.settings.added"}

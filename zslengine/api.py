@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.runs import run as stored
-from zslengine.runs.catalogue import find_run, grounding_runs
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.store.catalogue import find_run, grounding_runs
+from zslengine.store.run import RunFolder
 
 if TYPE_CHECKING:
-    from zslengine.pipelines.grounding import Grounder
+    from zslengine.pipelines.grounding.grounder import Grounder
 
 Location = str | os.PathLike[str]
 
@@ -71,7 +71,7 @@ def train(
     device: str = "auto",
 ) -> Run:
     """`zsl train`, in this process. A setting given as a list lets the validation classes choose."""
-    from zslengine.pipelines.launch import train_here
+    from zslengine.pipelines.training.launch import train_here
 
     try:
         request = Request(
@@ -94,13 +94,13 @@ def train(
     return _opened(train_here(request, name, SILENT))
 
 
-def _find(run: Run | Location) -> stored.Run:
+def _find(run: Run | Location) -> RunFolder:
     if isinstance(run, str):
         return find_run(run)
     return find_run(str(run.folder if isinstance(run, Run) else _absolute(run)))
 
 
-def _opened(run: stored.Run) -> Run:
+def _opened(run: RunFolder) -> Run:
     made = run.manifest
     return Run(run.name, made.method, made.split, made.seed, run.folder, made.settings, run.metrics, made.notes)
 
@@ -114,8 +114,8 @@ def _words(value: Any) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _grounder(runs: tuple[tuple[str, stored.Run], ...], content_hashes: tuple[str, ...], device: str) -> "Grounder":
+def _grounder(runs: tuple[tuple[str, RunFolder], ...], content_hashes: tuple[str, ...], device: str) -> "Grounder":
     """The hashes tell a run from an earlier one of the same name."""
-    from zslengine.pipelines.grounding import Grounder
+    from zslengine.pipelines.grounding.grounder import Grounder
 
     return Grounder(dict(runs), device)

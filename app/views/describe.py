@@ -6,19 +6,19 @@ from typing import Any
 import streamlit as st
 from PIL import ImageOps
 
-from widgets.description import describer_of, show_contest, show_verdicts
-from widgets.folders import dataset_in, link_to_downloads
-from widgets.run_data import data_folder_of
-from widgets.runs import choose_run, show_protocol
-from widgets.text import literal, seen_badge
-from widgets.uploads import upload_field, uploads
+from widgets.common.description import describer_of, show_contest, show_verdicts
+from widgets.common.folders import dataset_in, link_to_downloads
+from widgets.common.run_data import data_folder_of
+from widgets.common.runs import choose_run, show_protocol
+from widgets.common.text import literal, seen_badge
+from widgets.common.uploads import upload_field, uploads
+from zslengine.analysis.photo_files import photo_rows
 from zslengine.charts.wording import class_nouns
 from zslengine.core.errors import UserError
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Split
-from zslengine.pipelines.photo_files import photo_rows
-from zslengine.runs.catalogue import can_ground, grounding_runs
-from zslengine.runs.run import Run
+from zslengine.store.catalogue import can_ground, grounding_runs
+from zslengine.store.run import RunFolder
 
 EXAMPLE = "A small bird with a yellow breast and black wings."
 # A longer text would make a link that servers refuse.
@@ -39,7 +39,7 @@ def description_field() -> str:
     return text
 
 
-def photo_grid(run: Run, split: Split, ranked: list[dict[str, Any]]) -> None:
+def photo_grid(run: RunFolder, split: Split, ranked: list[dict[str, Any]]) -> None:
     folder, row_of = data_folder_of(run), {}
     dataset = dataset_in(folder) if folder else None
     with suppress(UserError):  # the folder has other data
@@ -102,10 +102,10 @@ with main:
 if can_ground(run):
     with side:
         upload_field("Let it compete on your own photos")
-        for look in reversed(uploads().values()):
-            sighting = look.sight(grounding_runs(run))
+        for query in reversed(uploads().values()):
+            sighting = query.sight(grounding_runs(run))
             picture, places = st.columns([1, 2])
-            picture.image(look.thumbnail(), alt=literal(look.name))
+            picture.image(query.thumbnail(), alt=literal(query.name))
             with places:
                 if sighting:
                     show_contest(describer.contest(described, sighting.for_text))

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from widgets.embedding_exports import export_menu
-from widgets.explorer import choose_pair, photos_for, scene_of, serve_explorer, show_explorer
-from widgets.folders import link_to_downloads
-from widgets.layout_panel import layout_menu, watch_layout_job
-from widgets.runs import show_protocol
-from widgets.tables import downloads, short_table
-from widgets.text import literal
-from zslengine.analysis.biases import measures_table
+from widgets.common.exports import export_menu
+from widgets.common.folders import link_to_downloads
+from widgets.common.runs import show_protocol
+from widgets.common.tables import downloads, short_table
+from widgets.common.text import literal
+from widgets.embeddings.explorer import choose_pair, photos_for, scene_of, serve_explorer, show_explorer
+from widgets.embeddings.layout_panel import layout_menu, watch_layout_job
+from zslengine.analysis.embeddings.biases import measures_table
 from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")

@@ -4,22 +4,22 @@ from pathlib import Path
 
 import streamlit as st
 
-from widgets.access import is_visitor
-from widgets.charts import show_chart
-from widgets.folders import dataset_in, folder_input, link_to_downloads
-from widgets.found_parts import found_parts
-from widgets.part_gallery import part_gallery, to_first_page
-from widgets.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
-from widgets.tables import short_table
-from widgets.text import literal, percent
-from widgets.uploads import kept_uploads
+from widgets.common.access import is_visitor
+from widgets.common.charts import show_chart
+from widgets.common.folders import dataset_in, folder_input, link_to_downloads
+from widgets.common.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
+from widgets.common.tables import short_table
+from widgets.common.text import literal, percent
+from widgets.common.uploads import kept_uploads
+from widgets.parts.found_parts import found_parts
+from widgets.parts.gallery import part_gallery, to_first_page
+from zslengine.analysis.parts.errors import MISSING, Scope, accuracy_by_part
+from zslengine.analysis.parts.gallery import CheckedPhoto, compare, varied
+from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.parts import bars_by_part
 from zslengine.data.dataset import OWN
-from zslengine.data.parts import ANATOMIES
-from zslengine.pipelines.gallery import Comparison, compare, varied
-from zslengine.pipelines.part_errors import MISSING, Scope, accuracy_by_part
-from zslengine.runs.catalogue import finished_runs
-from zslengine.runs.run import Run
+from zslengine.store.catalogue import finished_runs
+from zslengine.store.run import RunFolder
 
 MISSING_HELP = (
     "*Missed*: annotated as visible, but the detector gave no box. *Hidden*: not annotated as visible. "
@@ -34,7 +34,7 @@ CREDITS = {
 
 
 @st.cache_resource(max_entries=4, ttl="10m", show_spinner="Reading the annotations")
-def comparisons(content_hash: str, folder: Path, _detector: Run) -> list[Comparison]:
+def comparisons(content_hash: str, folder: Path, _detector: RunFolder) -> list[CheckedPhoto]:
     return varied(compare(_detector, dataset_in(folder)))
 
 

@@ -5,13 +5,13 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from widgets.description import describer_of, own_description, show_contest
-from widgets.field_guide import show_bird_picker, show_field_guide
-from widgets.models import start_loading
-from widgets.naming import show_paper_ranking, show_species, show_why
-from widgets.photo_source import choose_photo
+from widgets.common.description import describer_of, own_description, show_contest
+from widgets.common.models import start_loading
+from widgets.photo.components import show_bird_picker, show_field_guide
+from widgets.photo.source import choose_photo
+from widgets.photo.species import show_paper_ranking, show_species, show_why
 from zslengine.charts.annotated_photo import annotated_png
-from zslengine.runs.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
+from zslengine.store.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
 
 PICK = "Pick or crop"
 
@@ -35,8 +35,8 @@ start_loading(runs)
 
 side, main = st.columns([2, 5], gap="medium")
 with side:
-    look = choose_photo(runs)
-if look is None:
+    query = choose_photo(runs)
+if query is None:
     main.info(
         "Upload a photo to see the bird's likeliest species, its seven parts and their *field marks*: the colours, "
         "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
@@ -45,10 +45,10 @@ if look is None:
     st.stop()
 
 with main:
-    sighting = look.sight(runs)
+    sighting = query.sight(runs)
     if sighting is None:
         st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
-        show_bird_picker(look)
+        show_bird_picker(query)
         st.stop()
 grounding, described = sighting.report(), own_description(runs["phrases"])
 
@@ -60,9 +60,9 @@ with side:
         st.markdown("**By description alone**", help="Your description against every species' article.")
         show_contest(describer_of(runs["phrases"]).contest(described, sighting.for_text))
     with st.container(horizontal=True):
-        stem, photo = PurePath(look.name).stem, look.photo
+        stem, photo = PurePath(query.name).stem, query.photo
         for label, content, suffix in (
-            ("JSON", json.dumps({"file": look.name, **grounding}, indent=1), "json"),
+            ("JSON", json.dumps({"file": query.name, **grounding}, indent=1), "json"),
             ("Picture", lambda: annotated_png(photo, grounding), "png"),
         ):
             st.download_button(
@@ -75,14 +75,14 @@ marks, why, paper, pick = main.tabs(
 )
 if marks.open:
     with marks:
-        show_field_guide(look, sighting, described.phrases if described else [])
+        show_field_guide(query, sighting, described.phrases if described else [])
 if why.open:
     with why:
-        show_why(sighting.naming)
+        show_why(sighting.classification)
 if paper.open:
     with paper:
-        show_paper_ranking(look.photo, grounding)
+        show_paper_ranking(query.photo, grounding)
 if pick.open:
     with pick:
         st.caption("Click a bird to pick it, or drag a box around one.")
-        show_bird_picker(look)
+        show_bird_picker(query)

@@ -2,25 +2,25 @@
 
 import streamlit as st
 
-from widgets.access import for_viewer
-from widgets.charts import show_chart, show_curves
-from widgets.embedding_exports import report_button
-from widgets.predictions import predictions_button
-from widgets.runs import how_to_get_a_run
-from widgets.tables import long_table, short_table
-from widgets.text import literal, reporting_errors
-from zslengine.analysis.mistakes import Confusion, accuracy_by_class
-from zslengine.analysis.predictions import predictions_table, unlabelled_counts
+from widgets.common.access import for_viewer
+from widgets.common.charts import show_chart, show_curves
+from widgets.common.exports import report_button
+from widgets.common.predictions import predictions_button
+from widgets.common.runs import how_to_get_a_run
+from widgets.common.tables import long_table, short_table
+from widgets.common.text import literal, reporting_errors
+from zslengine.analysis.results import comparison
+from zslengine.analysis.results.comparison import Benchmark
+from zslengine.analysis.results.mistakes import Confusion, accuracy_by_class
+from zslengine.analysis.results.predictions import predictions_table, unlabelled_counts
 from zslengine.charts.curves import overlaid_curves, seen_unseen_curves
 from zslengine.charts.mistakes import class_accuracy_dots, confusion_heatmap
 from zslengine.charts.style import RUN_COLOURS
 from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.core.errors import UserError
-from zslengine.runs import comparison
-from zslengine.runs.catalogue import BUILT_IN
-from zslengine.runs.comparison import Benchmark
-from zslengine.runs.evaluation import read_evaluation
-from zslengine.runs.run import Run
+from zslengine.store.catalogue import BUILT_IN
+from zslengine.store.evaluation import read_evaluation
+from zslengine.store.run import RunFolder
 
 CONFUSIONS_LISTED = 50
 NO_LABELS = "These classes have no labelled test photo, so no answer is right or wrong. See the Predictions tab."
@@ -31,13 +31,13 @@ FIGURES_EXPLAINED = (
 )
 
 
-def warn_of_other_data(runs: list[Run]) -> None:
+def warn_of_other_data(runs: list[RunFolder]) -> None:
     """Unlike the benchmarks, two sets of own data have no names to tell them apart."""
     if len({run.manifest.data_id for run in runs}) > 1:
         st.caption("**These runs differ in their photos or unseen classes**, so their figures cannot be compared.")
 
 
-def side_by_side(runs: list[Run]) -> None:
+def side_by_side(runs: list[RunFolder]) -> None:
     short_table(comparison.figures_table(runs), "figures", "Each run's figures and protocol")
     st.caption(FIGURES_EXPLAINED)
     warn_of_other_data(runs)
@@ -62,7 +62,7 @@ def side_by_side(runs: list[Run]) -> None:
             predictions_button(run)
 
 
-def curves(runs: list[Run]) -> None:
+def curves(runs: list[RunFolder]) -> None:
     trade_off, training = st.columns([2, 3], gap="large")
     with trade_off:
         points = {run.name: read_evaluation(run).curve for run in runs}
@@ -81,7 +81,7 @@ def curves(runs: list[Run]) -> None:
             st.caption(literal(f"No training curve was logged for {', '.join(lacking)}."))
 
 
-def confusions_of(runs: list[Run]) -> dict[str, Confusion]:
+def confusions_of(runs: list[RunFolder]) -> dict[str, Confusion]:
     among = st.segmented_control(
         "Choosing among", ["Unseen classes", "All classes"], default="Unseen classes", required=True,
         key="among", bind="query-params",
@@ -89,7 +89,7 @@ def confusions_of(runs: list[Run]) -> dict[str, Confusion]:
     return {run.name: Confusion.of(read_evaluation(run), generalised=among == "All classes") for run in runs}
 
 
-def by_class(runs: list[Run]) -> None:
+def by_class(runs: list[RunFolder]) -> None:
     table = accuracy_by_class(confusions_of(runs))
     if table.empty:
         st.info(NO_LABELS)
@@ -100,7 +100,7 @@ def by_class(runs: list[Run]) -> None:
     long_table(table, "accuracy-by-class", "Each run's accuracy on each class")
 
 
-def confusions(runs: list[Run]) -> None:
+def confusions(runs: list[RunFolder]) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Run", [run.name for run in runs], key="confused", bind="query-params", width=260)
         confusion = confusions_of([run for run in runs if run.name == name])[name]
@@ -114,7 +114,7 @@ def confusions(runs: list[Run]) -> None:
         show_chart(confusion_heatmap(confusion), "confusion", "The confusion matrix", tools=True)
 
 
-def predictions(runs: list[Run]) -> None:
+def predictions(runs: list[RunFolder]) -> None:
     by_name = {run.name: run for run in runs}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = by_name[st.selectbox("Run", list(by_name), key="predicting", bind="query-params", width=260)]
@@ -128,7 +128,7 @@ def predictions(runs: list[Run]) -> None:
         st.caption("An AIBE run shows its twin with USA.")
 
 
-def published(runs: list[Run]) -> None:
+def published(runs: list[RunFolder]) -> None:
     benchmarks = comparison.published_benchmarks()
     ours = [Benchmark.of(run) for run in runs]
     ordered = {str(benchmark): benchmark for benchmark in [*ours, *benchmarks] if benchmark in benchmarks}

@@ -4,19 +4,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from widgets.charts import show_chart
-from widgets.runs import choose_run, show_protocol, show_text_accuracy
-from widgets.tables import long_table
-from widgets.term_article import kept_and_suppressed
-from widgets.term_cell import chosen_cell
-from widgets.term_heatmap import IN_ADDRESS, term_by_part
-from zslengine.analysis import connectivity
-from zslengine.analysis.connectivity import TOP_TERMS
+from widgets.common.charts import show_chart
+from widgets.common.runs import choose_run, show_protocol, show_text_accuracy
+from widgets.common.tables import long_table
+from widgets.terms.article import kept_and_suppressed
+from widgets.terms.cell import chosen_cell
+from widgets.terms.heatmap import IN_ADDRESS, term_by_part
+from zslengine.analysis.terms import connectivity
+from zslengine.analysis.terms.connectivity import TOP_TERMS
 from zslengine.charts.parts import bars_by_part
 from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
-from zslengine.runs.tables import read_terms
+from zslengine.store.tables import read_terms
 
 CHART_HEIGHT = 240
 ONLY_HELP = (

@@ -5,18 +5,18 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from widgets.access import is_visitor
-from widgets.downloads import download_panel
-from widgets.folders import GET_DATA
-from widgets.job_panel import job_panel
-from widgets.launch_form import launch_form
-from widgets.run_actions import apply_next, run_actions, show_next
-from widgets.storage_panel import cache_panel, import_panel
-from widgets.sweep_panel import sweep_panel
-from widgets.text import literal, reporting_errors
-from zslengine.runs.jobs import active_jobs, newest_first
-from zslengine.runs.summary import summarise
-from zslengine.runs.sweeps import Sweep
+from widgets.common.access import is_visitor
+from widgets.common.folders import GET_DATA
+from widgets.common.text import literal, reporting_errors
+from widgets.train.downloads import download_panel
+from widgets.train.job_panel import job_panel
+from widgets.train.launch_form import launch_form
+from widgets.train.run_actions import apply_next, run_actions, show_next
+from widgets.train.storage_panel import cache_panel, import_panel
+from widgets.train.sweep_panel import sweep_panel
+from zslengine.jobs.state import active_jobs, newest_first
+from zslengine.jobs.summary import summarise
+from zslengine.jobs.sweeps import Sweep
 
 POLL_SECONDS = 1.5
 FIGURES = {"zsl": "Unseen accuracy", "h": "H", "pck": "PCK"}

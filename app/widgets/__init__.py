@@ -1,1 +1,1 @@
-"""Pieces of screen that the pages share."""
+"""A folder for each page's pieces, and one for those that pages share."""

@@ -12,7 +12,7 @@ from benchmarks.markdown import fill
 from benchmarks.speed import accuracy, backbone, commands, pages, scale, solvers, uploads, viewers
 from benchmarks.speed.measuring import Bench
 from zslengine.core.errors import UserError
-from zslengine.core.settings.base import DEFAULT_BACKBONE
+from zslengine.core.settings import DEFAULT_BACKBONE
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
 STUDIES: dict[str, Callable[[Bench], list[str]]] = {

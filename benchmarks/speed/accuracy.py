@@ -9,13 +9,13 @@ from benchmarks.markdown import table
 from benchmarks.speed.backbone import PlainModel
 from benchmarks.speed.measuring import Bench
 from zslengine.core.metrics import recognition_figures
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.splits import Role
-from zslengine.methods.centres import NearestCentre
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.tables import read_split
-from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
+from zslengine.encoders.backbone import Backbone
+from zslengine.encoders.cache import CachedFeatures, View
+from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_split
 
 
 def accuracy(bench: Bench) -> list[str]:

@@ -16,14 +16,14 @@ from PIL import Image
 
 from benchmarks.speed.measuring import Bench, Row, clock, comparison, medians, timed
 from zslengine.core.workspace import workspace
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.photos import read_photo
-from zslengine.pipelines.grounding import Grounder
-from zslengine.runs.catalogue import grounding_runs
-from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
-from zslengine.vision.device import has_bfloat16, pick_device
-from zslengine.vision.networks import INPUT_SIDE
+from zslengine.encoders.backbone import Backbone
+from zslengine.encoders.cache import CachedFeatures, View
+from zslengine.encoders.device import has_bfloat16, pick_device
+from zslengine.encoders.networks import INPUT_SIDE
+from zslengine.pipelines.grounding.grounder import Grounder
+from zslengine.store.catalogue import grounding_runs
 
 PLAIN_BATCH = 16
 PLAIN_PASS = "one plain float32 pass"

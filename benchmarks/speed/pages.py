@@ -11,8 +11,8 @@ from playwright.sync_api import Browser, Page
 from benchmarks.speed.measuring import Bench, Row, comparison, medians, timed
 from benchmarks.speed.serving import ZSL_APP, at_rest, chromium, inside, new_page, painted, serving
 from zslengine.core.workspace import workspace
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.maps import read_map
+from zslengine.methods.aibe.unseen_maps import read_map
+from zslengine.store.catalogue import built_in
 
 _OURS_DRAWN = f"{inside('explorer', '.panel h2')}?.textContent"
 _PLAIN_DRAWN = "document.querySelector('.scatterlayer .point')"

@@ -9,15 +9,16 @@ import numpy as np
 from benchmarks.speed.measuring import Bench, Row, clock, comparison, medians, timed
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import SILENT, Progress
-from zslengine.core.settings.aibe import AibeSettings
-from zslengine.core.settings.pzsc import PzscSettings
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.splits import Role, Split
-from zslengine.methods import aibe, pzsc
-from zslengine.methods.interface import Task
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.tables import read_features, read_split, read_terms
-from zslengine.vision.device import pick_device
+from zslengine.encoders.device import pick_device
+from zslengine.methods.aibe import fit as aibe
+from zslengine.methods.aibe.spec import AibeSettings
+from zslengine.methods.pzsc import fit as pzsc
+from zslengine.methods.pzsc.spec import PzscSettings
+from zslengine.methods.task import Task
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_features, read_split, read_terms
 
 SAME_OBJECTIVE = 1.001
 # Algorithm 1 is stopped once it has had this many times our solver's time.

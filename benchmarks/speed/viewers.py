@@ -16,10 +16,10 @@ from benchmarks.speed.measuring import Bench, Row, comparison
 from benchmarks.speed.serving import ZSL_APP, Server, chromium, new_page, serving
 from benchmarks.speed.uploads import uploader
 from zslengine.core.errors import UserError
-from zslengine.pipelines.launch import train_detached
-from zslengine.runs.jobs import read_job
-from zslengine.runs.queue import cancel
-from zslengine.runs.request import Request
+from zslengine.jobs.queue import cancel
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import read_job
+from zslengine.pipelines.training.launch import train_detached
 
 VIEWERS = 10
 PAUSE_SECONDS = (2, 8)

@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import skew, spearmanr
 
 from tests.support.made_up_runs import made_up_dataset, made_up_run
-from zslengine.analysis.biases import domain_shift, measures_table
-from zslengine.analysis.nearness import unit
-from zslengine.analysis.pairs import make_pair
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.evaluation import read_evaluation
+from zslengine.analysis.embeddings.biases import domain_shift, measures_table
+from zslengine.analysis.embeddings.pairs import make_pair
+from zslengine.maps.neighbours import unit
+from zslengine.store.catalogue import built_in
+from zslengine.store.evaluation import read_evaluation
 
 
 def test_chance_is_the_root_mean_square_shift_over_every_division():

@@ -1,6 +1,12 @@
 import numpy as np
 
-from zslengine.analysis.connectivity import matching_terms, strongest_terms, summed_connections, term_overlap, top_terms
+from zslengine.analysis.terms.connectivity import (
+    matching_terms,
+    strongest_terms,
+    summed_connections,
+    term_overlap,
+    top_terms,
+)
 
 
 def test_every_part_gets_a_turn_and_dropped_terms_come_last():

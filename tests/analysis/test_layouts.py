@@ -3,13 +3,13 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn import manifold
 
-from zslengine.analysis import layouts
-from zslengine.analysis.layouts import lay_out
-from zslengine.analysis.nearness import anchor, between, nearest, trustworthiness, unit, visual_centres
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
-from zslengine.core.settings.layouts import LayoutSettings
-from zslengine.runs.layouts import Layout, features_digest
+from zslengine.maps import projection as layouts
+from zslengine.maps.layouts import Layout, features_digest
+from zslengine.maps.neighbours import anchor, between, nearest, trustworthiness, unit, visual_centres
+from zslengine.maps.projection import lay_out
+from zslengine.maps.settings import LayoutSettings
 
 TSNE = LayoutSettings.checked("tsne")
 LABELS = np.repeat(np.arange(4), 20)
@@ -65,7 +65,7 @@ def test_trustworthiness_is_that_of_scikit_learn():
 
 
 def test_nearest_points_are_the_same_in_chunks(monkeypatch):
-    monkeypatch.setattr("zslengine.analysis.nearness.COSINES_AT_ONCE", 500)
+    monkeypatch.setattr("zslengine.maps.neighbours.COSINES_AT_ONCE", 500)
     np.testing.assert_array_equal(nearest(PHOTOS, PHOTOS, 3)[0], cdist(PHOTOS, PHOTOS).argsort(axis=1)[:, :3])
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from zslengine.analysis.mark_figures import calibration_error, colour_figures, mark_figures, recolouring_figures
-from zslengine.data.marks import COLOURS, COLUMN_OF, MARKS, Mark
-from zslengine.data.parts import ALL_PARTS
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.marks.vocabulary import COLOURS, COLUMN_OF, MARKS, Mark
+from zslengine.methods.marks.figures import calibration_error, colour_figures, mark_figures, recolouring_figures
 
 
 def row(**features):
@@ -16,9 +16,9 @@ def row(**features):
 
 def test_a_colour_agrees_from_half_the_leading_support_and_contrast_needs_both_parts():
     support = row(crown={"red": 80, "black": 40}, wing={"black": 60, "grey": 29}, belly={"white": 90}, tail={"blue": 9})
-    chances = row(crown={"black": 0.6}, wing={"grey": 0.9}, belly={"white": 0.2})
+    probabilities = row(crown={"black": 0.6}, wing={"grey": 0.9}, belly={"white": 0.2})
     # The crown and wing share black, which leaves two pairs. The tail is out of sight.
-    assert colour_figures(chances, support) == pytest.approx({"colour_agreement": 200 / 3, "colour_contrast": 50})
+    assert colour_figures(probabilities, support) == pytest.approx({"colour_agreement": 200 / 3, "colour_contrast": 50})
 
 
 def test_pink_is_wrong_and_does_not_lead():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from zslengine.analysis.mistakes import CLASS, SEEN, Confusion, accuracy_by_class
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.evaluation import read_evaluation
+from zslengine.analysis.results.mistakes import CLASS, SEEN, Confusion, accuracy_by_class
+from zslengine.store.catalogue import built_in
+from zslengine.store.evaluation import read_evaluation
 
 
 @pytest.mark.parametrize("method", ["aibe", "pzsc"])

@@ -4,15 +4,15 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from tests.support.made_up_runs import made_older, made_up_dataset, made_up_run
-from zslengine.analysis.nearness import unit
-from zslengine.analysis.pairs import comparable, make_pair, runs_with_a_map
+from zslengine.analysis.embeddings.pairs import comparable, make_pair, runs_with_a_map
 from zslengine.charts.class_colours import group_of
 from zslengine.charts.embeddings import Scene
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.maps.neighbours import unit
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import built_in
 
 
 def accuracies(pair, scope):

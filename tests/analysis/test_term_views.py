@@ -1,7 +1,7 @@
 import numpy as np
 
-from zslengine.analysis.connectivity import clustered, listed_terms, scaled
-from zslengine.analysis.kept_terms import article_terms
+from zslengine.analysis.terms.connectivity import clustered, listed_terms, scaled
+from zslengine.analysis.terms.kept import article_terms
 from zslengine.data.term_weights import TermWeights
 
 LINKS = np.array([[8.0, 0, 0, 1, 0], [1, 0, 2, 0, 4]])

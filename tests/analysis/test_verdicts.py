@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from zslengine.analysis.verdicts import verdicts
-from zslengine.data.marks import COLUMN_OF, MARKS, TRAITS
-from zslengine.text.phrases import visual_phrases
+from zslengine.birds.marks.vocabulary import COLUMN_OF, MARKS, TRAITS
+from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.birds.phrases.verdicts import verdicts
 
 
 def photo(shown: str, chance: float = 0.9) -> np.ndarray:
     """`shown` lists marks as "value feature". The traits that it leaves out are hidden."""
-    chances = np.zeros(len(MARKS))
+    probabilities = np.zeros(len(MARKS))
     marks = [mark for mark in MARKS if f"{mark.value} {mark.feature}" in shown.split(", ")]
     assert len(marks) == len(shown.split(", "))
     for trait in TRAITS:
-        chances[trait.columns] = 0.02 * any(mark in trait.marks for mark in marks)
-    chances[[COLUMN_OF[mark] for mark in marks]] = chance
-    return chances
+        probabilities[trait.columns] = 0.02 * any(mark in trait.marks for mark in marks)
+    probabilities[[COLUMN_OF[mark] for mark in marks]] = chance
+    return probabilities
 
 
 @pytest.mark.parametrize(

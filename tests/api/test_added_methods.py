@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import zslengine
-from zslengine.core.settings.choices import method_names, settings_of
+from zslengine.analysis.results.comparison import figures_table, recognisers
 from zslengine.data.splits import Role
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.comparison import figures_table, recognisers
-from zslengine.runs.tables import read_split
+from zslengine.methods.registry import method_names, settings_of
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_split
 
 TEMPLATE = """
 import numpy as np

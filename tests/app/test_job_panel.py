@@ -2,7 +2,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from zslengine.core.workspace import bundled
-from zslengine.runs.catalogue import BUILT_IN, built_in
+from zslengine.store.catalogue import BUILT_IN, built_in
 
 HEADLINES = {"detector": "pck", "locator": "pck", "marks": "colour_agreement"}
 
@@ -24,8 +24,8 @@ def test_each_kind_of_finished_run_shows_its_figure(method):
 @pytest.mark.parametrize(
     "script",
     [
-        "from widgets.downloads import download_panel; download_panel()",
-        "from widgets.job_panel import job_panel; job_panel(None)",
+        "from widgets.train.downloads import download_panel; download_panel()",
+        "from widgets.train.job_panel import job_panel; job_panel(None)",
     ],
 )
 def test_the_owners_panels_refuse_a_visitor_on_any_page(monkeypatch, script):

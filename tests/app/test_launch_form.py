@@ -5,9 +5,9 @@ from streamlit.testing.v1 import AppTest
 
 from tests.support.own_data import write_own_data
 from zslengine.core.files import write_bytes
+from zslengine.core.sources import remember_source
 from zslengine.core.workspace import bundled
-from zslengine.pipelines import launch
-from zslengine.runs.sources import remember_source
+from zslengine.pipelines.training import launch
 
 
 @pytest.fixture

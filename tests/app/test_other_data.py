@@ -7,9 +7,9 @@ import pytest
 from tests.support import toy_formats
 from tests.support.run_pages import open_run_page
 from zslengine.core.progress import SILENT
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.request import Request
-from zslengine.runs.sources import remember_source
+from zslengine.core.sources import remember_source
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
 
 
 @pytest.fixture

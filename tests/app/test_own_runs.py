@@ -5,7 +5,7 @@ from functools import partial
 from tests.support.own_data import write_own_data
 from tests.support.own_runs import own_run, without_unseen_photos
 from tests.support.run_pages import open_run_page, texts
-from zslengine.runs.sources import remember_source
+from zslengine.core.sources import remember_source
 
 
 def test_every_page_opens_and_claims_no_accuracy(tmp_path, tiny_backbone, monkeypatch):

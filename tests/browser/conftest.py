@@ -10,8 +10,8 @@ from tests.support.commands import ZSL
 from tests.support.needs import require
 from tests.support.pages import settled
 from tests.support.server import serving
-from zslengine.runs.jobs import active_jobs
-from zslengine.runs.queue import cancel
+from zslengine.jobs.queue import cancel
+from zslengine.jobs.state import active_jobs
 
 WAIT_MILLISECONDS = 90_000
 

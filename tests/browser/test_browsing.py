@@ -4,8 +4,8 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.support.pages import chart, choose, downloaded, enter, open_tab
-from zslengine.data.parts import ANATOMIES
-from zslengine.runs.catalogue import built_in
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.store.catalogue import built_in
 
 PARTS = ANATOMIES["CUB"].parts
 

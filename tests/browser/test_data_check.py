@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.own_data import write_own_data
 from tests.support.pages import enter, too_wide
-from zslengine.runs.jobs import active_jobs
+from zslengine.jobs.state import active_jobs
 
 
 def test_the_form_lists_a_folders_problems_and_passes_it_once_mended(page, start_app, screenshot, tmp_path):

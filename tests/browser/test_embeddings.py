@@ -21,10 +21,11 @@ from tests.support.explorer import (
 )
 from tests.support.made_up_runs import made_older, made_up_dataset, made_up_run
 from tests.support.pages import choose, downloaded, open_page, settled
-from zslengine.analysis import layouts, nearness
-from zslengine.analysis.pairs import join, make_pair
-from zslengine.data.cub import read_cub
-from zslengine.runs.catalogue import built_in
+from zslengine.analysis.embeddings.pairs import join, make_pair
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.maps import neighbours as nearness
+from zslengine.maps import projection as layouts
+from zslengine.store.catalogue import built_in
 
 OVERLAPPING_NAMES = """svg => {
     const boxes = [...svg.querySelector(".panel").querySelectorAll("text:not(.halo)")].map(text => {

@@ -4,7 +4,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.pages import chart, downloaded_figure, too_wide
-from zslengine.runs.catalogue import built_in
+from zslengine.store.catalogue import built_in
 
 LIGHT, DARK = "rgb(255, 255, 255)", "rgb(18, 24, 31)"
 CURVES = "/results?runs=cub-aibe&view=Curves"

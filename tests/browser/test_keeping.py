@@ -10,8 +10,8 @@ from tests.support.kept_runs import active_job, own_names, small_run
 from tests.support.own_data import write_own_data
 from tests.support.pages import chart, choose, enter, open_tab, rows_of, settled, too_wide
 from zslengine.core.files import write_bytes
-from zslengine.runs.jobs import active_jobs
-from zslengine.runs.sweeps import Grid, Membership, find_sweep, spread_in_words, summarise_sweep
+from zslengine.jobs.state import active_jobs
+from zslengine.jobs.sweeps import Grid, Membership, find_sweep, spread_in_words, summarise_sweep
 
 SWEEP_SECONDS = 600
 # Longer than the page's polling interval, so that some poll always carries choices that are out of date.

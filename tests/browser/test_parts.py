@@ -3,11 +3,11 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.pages import choose, open_tab, rows_of, settled, too_wide
-from zslengine.data.cub import read_cub
-from zslengine.data.parts import ANATOMIES
-from zslengine.pipelines.gallery import compare
-from zslengine.pipelines.part_errors import Scope
-from zslengine.runs.catalogue import built_in
+from zslengine.analysis.parts.errors import Scope
+from zslengine.analysis.parts.gallery import compare
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.store.catalogue import built_in
 
 BIRD = ANATOMIES["CUB"]
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.pages import choose, open_page, open_tab, settled
 from tests.support.photo_files import IN_COLOUR, saved, side_by_side
-from zslengine.data.parts import ANATOMIES
+from zslengine.birds.anatomy import ANATOMIES
 from zslengine.data.photos import read_photo
 
 PARTS = ANATOMIES["CUB"].parts

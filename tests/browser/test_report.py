@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 from tests.support.commands import zsl
 from tests.support.explorer import SVG, centred_on, drawn, has_loaded, lasso, lonely_mistake, middle, saved, svg_panels
 from tests.support.made_up_runs import NAMES, made_up_dataset, made_up_run
-from zslengine.analysis.pairs import join, make_pair
+from zslengine.analysis.embeddings.pairs import join, make_pair
 from zslengine.charts import report
-from zslengine.data.cub import read_cub
-from zslengine.runs.catalogue import built_in
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.store.catalogue import built_in
 
 MARKUP = "</script><img/src=x/onerror=alert(1)>**$b$**{{7*7}}&amp;"
 

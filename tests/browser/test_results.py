@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.pages import chart, choose, downloaded, downloaded_figure, open_tab, rows_of
 from tests.support.runs import copy_of
-from zslengine.runs.catalogue import built_in
+from zslengine.store.catalogue import built_in
 
 MARKUP = "=**a** <b>$x$</b> [l](x.png) :red[r] %{y} & #1"
 

@@ -4,11 +4,11 @@ from urllib.parse import parse_qs, urlparse
 from playwright.sync_api import expect
 
 from tests.support.pages import chart, choose, enter, open_tab, rows_of, settled, too_wide
-from zslengine.data.parts import ALL_PARTS
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.sources import remember_source
-from zslengine.runs.tables import read_terms
-from zslengine.text.lexicon import VISUAL_WORDS
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.phrases.lexicon import VISUAL_WORDS
+from zslengine.core.sources import remember_source
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_terms
 
 
 def rows(page):

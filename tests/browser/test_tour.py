@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import chart, settled, too_wide
-from zslengine.runs.catalogue import built_in
+from zslengine.store.catalogue import built_in
 
 
 def figure(method, key):

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.support.commands import wait_until
 from tests.support.pages import chart, choose, enter
-from zslengine.runs.catalogue import find_run
-from zslengine.runs.jobs import ACTIVE, read_job
+from zslengine.jobs.state import ACTIVE, read_job
+from zslengine.store.catalogue import find_run
 
 JOB_SECONDS = 400
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.explorer import SVG, centred_on, drawn, has_loaded, lasso, middle, saved, svg_panels
 from tests.support.own_data import write_own_data
 from tests.support.own_runs import own_run, without_unseen_photos
-from zslengine.analysis.pairs import make_pair
+from zslengine.analysis.embeddings.pairs import make_pair
 from zslengine.charts.report import html_report
 
 

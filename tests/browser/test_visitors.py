@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from tests.support.pages import downloaded, open_page, settled
 from tests.support.runs import copy_of
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.sources import remember_source, remembered_source
+from zslengine.core.sources import remember_source, remembered_source
+from zslengine.store.catalogue import built_in
 
 TILE = "An uploaded bird with its detected parts"
 

@@ -1,11 +1,11 @@
 import numpy as np
 from PIL import Image, ImageColor
 
+from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.curves import overlaid_curves, seen_unseen_curves, training_curves
 from zslengine.charts.parts import TILE, marked_bird
 from zslengine.charts.style import PART_COLOURS
 from zslengine.charts.terms import term_heatmap
-from zslengine.data.parts import ANATOMIES
 from zslengine.data.photos import Photo
 
 

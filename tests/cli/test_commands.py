@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from tests.support.commands import zsl, zsl_json
-from zslengine.data.parts import ANATOMIES
-from zslengine.runs.catalogue import built_in
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.store.catalogue import built_in
 
 FIGURES = {"zsl", "seen", "unseen", "h", "ausuc"}
 

@@ -8,20 +8,20 @@ import pytest
 
 from tests.support.commands import wait_until, zsl
 from tests.support.made_up_runs import NAMES, made_older, made_up_dataset, made_up_run, without_umap
-from zslengine.analysis.embedding_export import embedding_table
+from zslengine.analysis.embeddings.export import embedding_table
 from zslengine.charts.report import html_report
 from zslengine.cli.export import export
 from zslengine.cli.layout import layout
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.layouts import LayoutSettings
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.atlas import read_atlas
-from zslengine.runs.catalogue import BUILT_IN, built_in
-from zslengine.runs.layout_jobs import cancel_layout_job, latest_layout_job, start_layout_job
-from zslengine.runs.request import Request
-from zslengine.runs.run import Run
-from zslengine.runs.sources import remember_source
+from zslengine.core.sources import remember_source
+from zslengine.jobs.layouts import cancel_layout_job, latest_layout_job, start_layout_job
+from zslengine.jobs.request import Request
+from zslengine.maps.atlas import read_atlas
+from zslengine.maps.settings import LayoutSettings
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import BUILT_IN, built_in
+from zslengine.store.run import RunFolder
 
 
 def test_embeddings_give_the_runs_answers_and_the_projector_gets_one_line_each(tmp_path):
@@ -43,7 +43,7 @@ def test_embeddings_give_the_runs_answers_and_the_projector_gets_one_line_each(t
 
 
 def test_an_older_run_exports_its_unseen_photos(home):
-    table, vectors = embedding_table(made_older(Run(shutil.copytree(built_in("aibe").folder, home / "a"))))
+    table, vectors = embedding_table(made_older(RunFolder(shutil.copytree(built_in("aibe").folder, home / "a"))))
     assert (table["kind"].value_counts().tolist(), len(vectors)) == ([2967, 50, 50], 3067)
 
 

@@ -3,7 +3,7 @@ import pytest
 from tests.support.toy_data import CLASSES
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 
 
 @pytest.mark.parametrize("folder", ["cased", "tokenised"])

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.own_tables import add_unlabelled, attributes_by_class, write_classes, write_workbook
 from zslengine.core.errors import UserError
-from zslengine.data import sheets
 from zslengine.data.formats import read_dataset
+from zslengine.data.tables import sheets
 
 EXPECTED = {"blue_jay": [0.5, 1250, 0], "café": [1.25, -3, 1], "red_fox": [0, 12.5, 1]}
 CLEAN = "class,size,weight,furry\nblue_jay,0.5,1250,0\ncafé,1.25,-3,1\nred_fox,0,12.5,1\n"

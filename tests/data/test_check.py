@@ -10,8 +10,8 @@ from tests.support.commands import zsl
 from tests.support.data_checks import assert_same
 from tests.support.own_data import write_own_data
 from zslengine.core.errors import UserError
-from zslengine.data import fingerprints
-from zslengine.data.check import check_data, screened
+from zslengine.data.checks import fingerprints
+from zslengine.data.checks.check import check_data, screened
 from zslengine.data.formats import read_dataset
 
 PHOTO = "images/red_circle/000.jpg"

@@ -6,7 +6,7 @@ import pytest
 from tests.support.data_checks import SAVED_AS, assert_same
 from tests.support.toy_data import CLASSES
 from zslengine.core.errors import UserError
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 
 
 def test_real_crops_and_frames(real_data):

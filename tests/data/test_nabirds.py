@@ -6,11 +6,11 @@ from scipy.io import loadmat
 
 from tests.support.data_checks import SAVED_AS, assert_same, class_of_each_photo, named
 from tests.support.toy_formats import write_nabirds
+from zslengine.birds.anatomy import ANATOMIES
 from zslengine.core.errors import UserError
-from zslengine.data.benchmark_classes import NABIRDS_GROUPS
+from zslengine.data.benchmarks.classes import NABIRDS_GROUPS
 from zslengine.data.dataset import class_number
 from zslengine.data.formats import read_dataset
-from zslengine.data.parts import ANATOMIES
 from zslengine.data.splits import make_split
 from zslengine.data.text_files import read_names
 

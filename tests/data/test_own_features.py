@@ -11,8 +11,8 @@ import pytest
 from tests.support.data_checks import assert_same
 from tests.support.own_data import write_own_data
 from zslengine.core.errors import UserError
-from zslengine.data import own_features
 from zslengine.data.formats import read_dataset
+from zslengine.data.own import features as own_features
 
 VECTORS = np.array([[1, 2], [3, 4], [5, 6], [7, 8.5]])
 LABELS = ["2", "", "1", "2"]

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from zslengine.data.parts import ANATOMIES, is_present, to_pixels, to_relative
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.data.anatomy import Anatomy, Part, is_present, to_pixels, to_relative
+from zslengine.data.benchmarks.cub import read_cub
 
 CUB = ANATOMIES["CUB"]
 BIRD = np.array([[100.0, 50, 500, 150]])  # the square root of its area is 200
@@ -33,3 +35,26 @@ def test_nabirds_has_no_leg_and_its_bill_is_on_the_head():
     nabirds = ANATOMIES["NABirds"]
     assert nabirds.parts == ("head", "back", "belly", "breast", "wing", "tail")
     assert nabirds.keypoints.index("bill") in nabirds.part_keypoints["head"]
+
+
+def test_a_butterfly_has_the_parts_that_its_data_set_declares():
+    wings = ("left forewing", "right forewing")
+    butterfly = Anatomy(("thorax", *wings), {"thorax": Part(("thorax",), 0.05), "wings": Part(wings, 0.1)})
+    keypoints = to_relative(np.array([[[300.0, 100, 1], [200, 90, 1], [400, 90, 1]]]), BIRD)
+    thorax, spread = to_pixels(butterfly.part_boxes(keypoints, BIRD), BIRD)[0]
+    assert butterfly.parts == ("thorax", "wings")
+    assert thorax == pytest.approx([290, 90, 310, 110, 1])
+    assert spread == pytest.approx([180, 70, 420, 110, 1])
+
+
+def test_no_keypoint_is_given_a_part_by_guessing():
+    with pytest.raises(ValueError, match="exactly one part"):
+        Anatomy(("thorax", "antenna"), {"thorax": Part(("thorax",), 0.05)})
+
+
+def test_other_keypoints_in_cubs_layout_are_not_taken_for_a_birds(cub):
+    (cub / "parts/parts.txt").write_text("".join(f"{at} {name}\n" for at, name in enumerate(CUB.keypoints, 1)))
+    assert read_cub(cub).keypoints is not None
+    (cub / "parts/parts.txt").write_text("1 thorax\n2 left forewing\n")
+    assert read_cub(cub).keypoints is None
+    assert "parts.txt" in read_cub(cub).notes[-1]

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from zslengine.core.errors import UserError
-from zslengine.core.settings.transport import TransportSettings
-from zslengine.data.pools import draw_pool
 from zslengine.data.splits import Role
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.tables import read_split
+from zslengine.methods.common.pools import draw_pool
+from zslengine.methods.transport.spec import TransportSettings
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_split
 
 SPLIT = read_split(built_in("detector"))
 

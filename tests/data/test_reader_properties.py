@@ -20,7 +20,7 @@ from tests.support.seeded import seeded
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
 from zslengine.data.formats import read_dataset
-from zslengine.data.numerals import read_numeral
+from zslengine.data.tables.numerals import read_numeral
 
 WESTERN = "abcéñü"
 LETTERS = WESTERN + "жλ猫ねक한🦊"

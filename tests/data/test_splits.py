@@ -4,7 +4,7 @@ from scipy.io import loadmat
 
 from tests.support.data_checks import named
 from zslengine.core.errors import UserError
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.dataset import class_number, species_name
 from zslengine.data.splits import Role, make_split
 

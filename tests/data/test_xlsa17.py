@@ -7,7 +7,7 @@ from scipy.io import loadmat, savemat
 from tests.support.data_checks import assert_same, class_of_each_photo, named
 from tests.support.toy_formats import cells, change_mat, write_awa2, write_sun, write_xlsa17
 from zslengine.core.errors import UserError
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.formats import read_dataset
 from zslengine.data.splits import Role, make_split
 

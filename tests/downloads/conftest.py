@@ -1,7 +1,7 @@
 import pytest
 
 from tests.downloads.imitation import Imitation
-from zslengine.downloads import web, wikipedia
+from zslengine.data.downloads import web, wikipedia
 
 
 @pytest.fixture(autouse=True)

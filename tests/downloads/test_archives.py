@@ -12,11 +12,11 @@ import pytest
 from tests.downloads.imitation import HTML, tgz, too_many_requests, xlsa17_zip
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
-from zslengine.data.cub import read_cub
-from zslengine.downloads.archives import fetch_archive
-from zslengine.downloads.locking import sole_writer
-from zslengine.downloads.origins import ARCHIVES
-from zslengine.runs.sources import remembered_source
+from zslengine.core.sources import remembered_source
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.data.downloads.archives import fetch_archive
+from zslengine.data.downloads.locking import sole_writer
+from zslengine.data.downloads.origins import ARCHIVES
 
 FEATURES = random.Random(0).randbytes(300_000)
 BARE_CUB = {"CUB_200_2011/images.txt": FEATURES, "CUB_200_2011/classes.txt": b"1 001.Bird"}

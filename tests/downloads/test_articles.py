@@ -4,10 +4,10 @@ import pytest
 
 from tests.downloads.imitation import CONTACT, HTML, api_error, too_many_requests
 from zslengine.core.errors import UserError
+from zslengine.core.sources import remembered_source
 from zslengine.data.articles import read_articles
-from zslengine.downloads import subjects, wikipedia
-from zslengine.downloads.articles import fetch_articles
-from zslengine.runs.sources import remembered_source
+from zslengine.data.downloads import subjects, wikipedia
+from zslengine.data.downloads.articles import fetch_articles
 
 BIRDS = ["010.Red_winged_Blackbird", "017.Cardinal", "073.Blue_Jay"]
 TITLES = ["Red-winged blackbird", "Northern cardinal", "Blue jay"]

@@ -5,8 +5,8 @@ import pytest
 
 from tests.downloads.imitation import CONTACT, xlsa17_zip
 from zslengine.cli.main import main
-from zslengine.downloads import class_lists
-from zslengine.downloads.titles import spellings
+from zslengine.data.downloads import class_lists
+from zslengine.data.downloads.titles import spellings
 
 
 @pytest.fixture

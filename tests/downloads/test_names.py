@@ -1,8 +1,8 @@
 import pytest
 
 from zslengine.core.errors import UserError
-from zslengine.downloads.class_lists import read_class_list
-from zslengine.downloads.titles import parse_titles, spellings
+from zslengine.data.downloads.class_lists import read_class_list
+from zslengine.data.downloads.titles import parse_titles, spellings
 
 CLASSES = ["017.Cardinal", "073.Blue_Jay"]
 

@@ -8,9 +8,9 @@ from streamlit.testing.v1 import AppTest
 from tests.downloads.imitation import CONTACT, xlsa17_zip
 from tests.support.commands import wait_until
 from zslengine.core.errors import UserError
+from zslengine.core.sources import remembered_source
 from zslengine.core.workspace import bundled
-from zslengine.downloads.background import Order, cancel_download, latest_download, start_download
-from zslengine.runs.sources import remembered_source
+from zslengine.jobs.downloads import Order, cancel_download, latest_download, start_download
 
 
 @pytest.fixture
@@ -19,7 +19,9 @@ def open_panel(monkeypatch):
     monkeypatch.syspath_prepend(bundled("app"))
 
     def open_panel():
-        page = AppTest.from_string("from widgets.downloads import download_panel; download_panel()", default_timeout=60)
+        page = AppTest.from_string(
+            "from widgets.train.downloads import download_panel; download_panel()", default_timeout=60
+        )
         assert not page.run().exception
         return page
 

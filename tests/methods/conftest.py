@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from zslengine.methods.interface import Task
+from zslengine.methods.task import Task
 
 
 @pytest.fixture(scope="module")

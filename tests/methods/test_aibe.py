@@ -2,10 +2,10 @@ import numpy as np
 import torch
 
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.aibe import AibeSettings
-from zslengine.methods import aibe
-from zslengine.methods.embeddings import class_graph
-from zslengine.methods.interface import Task
+from zslengine.methods.aibe import fit as aibe
+from zslengine.methods.aibe.spec import AibeSettings
+from zslengine.methods.common.graph_embedding import class_graph
+from zslengine.methods.task import Task
 
 
 def fit(task, seed=0, **settings):

@@ -5,9 +5,11 @@ from sklearn.preprocessing import normalize
 
 from tests.support.curves import Curves
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.baselines import EszslSettings, VscSettings, ZslnsSettings
-from zslengine.methods import eszsl, vsc, zslns
-from zslengine.methods.interface import Task
+from zslengine.methods.baseline_settings import EszslSettings, VscSettings, ZslnsSettings
+from zslengine.methods.eszsl import fit as eszsl
+from zslengine.methods.task import Task
+from zslengine.methods.vsc import fit as vsc
+from zslengine.methods.zslns import fit as zslns
 
 ON_CPU = {"seed": 0, "device": torch.device("cpu")}
 

@@ -6,13 +6,16 @@ import torch
 from torch.fx.experimental import _config
 
 from tests.support.imitation_gpu import META, ImitationGpu
-from zslengine.analysis.nearness import nearest, unit
-from zslengine.analysis.neighbour_search import nearest_on
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.choices import candidates
-from zslengine.methods import aibe, eszsl, pzsc, zslns
-from zslengine.methods.interface import Task
+from zslengine.maps.neighbour_search import nearest_on
+from zslengine.maps.neighbours import nearest, unit
+from zslengine.methods.aibe import fit as aibe
+from zslengine.methods.eszsl import fit as eszsl
+from zslengine.methods.pzsc import fit as pzsc
+from zslengine.methods.registry import candidates
+from zslengine.methods.task import Task
+from zslengine.methods.zslns import fit as zslns
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 ADAM = torch.optim.Adam
@@ -41,7 +44,7 @@ def test_a_solver_stays_on_its_device(world, method, settings, monkeypatch):
 
 
 def test_the_neighbour_search_stays_on_its_device_and_finds_what_numpy_does(world, monkeypatch):
-    monkeypatch.setattr("zslengine.analysis.neighbour_search.COSINES_AT_ONCE", 5000)
+    monkeypatch.setattr("zslengine.maps.neighbour_search.COSINES_AT_ONCE", 5000)
     photos = unit(world[0].features)
     with ImitationGpu() as gpu:
         nearest_on(META, photos, photos, 5)

@@ -5,11 +5,11 @@ import torch
 from tests.support.curves import Curves
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.pzsc import PzscSettings
-from zslengine.methods import pzsc
-from zslengine.methods.bilinear import LeastSquares
-from zslengine.methods.interface import Task
-from zslengine.methods.pzsc_alternating import reweighted_objective
+from zslengine.methods.common.bilinear import LeastSquares
+from zslengine.methods.pzsc import fit as pzsc
+from zslengine.methods.pzsc.alternating import reweighted_objective
+from zslengine.methods.pzsc.spec import PzscSettings
+from zslengine.methods.task import Task
 
 VARIANCE, SPARSITY = 2.0, 6.0
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import torch
 
-from zslengine.analysis.confidence import DOUBTED_SHARE, fit_confidence
-from zslengine.analysis.part_shares import PartShares
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.transport import TransportSettings
-from zslengine.methods import transport
-from zslengine.methods.alignment import transport_plan
-from zslengine.methods.centre_prior import CentrePrior, CentreRidge
-from zslengine.methods.whitening import Whitening, unit
+from zslengine.methods.common.alignment import transport_plan
+from zslengine.methods.common.calibration import DOUBTED_SHARE, fit_centre_calibration
+from zslengine.methods.common.centre_prior import CentrePrior, CentreRidge
+from zslengine.methods.common.whitening import Whitening, unit
+from zslengine.methods.transport import fit as transport
+from zslengine.methods.transport.part_shares import PartShares
+from zslengine.methods.transport.spec import TransportSettings
 
 UNSEEN_LABELS = np.repeat(np.arange(34, 40), 15)
 
@@ -96,9 +96,9 @@ def test_a_part_is_credited_with_what_it_puts_into_the_whole_birds_feature():
 
 def test_a_photo_unlike_every_class_gets_no_confident_name(world):
     task, model = world[0], fit(world[0])
-    confidence = fit_confidence(model.embed(task.features), task.labels, model.centres)
+    confidence = fit_centre_calibration(model.embed(task.features), task.labels, model.centres)
     assert np.mean([confidence.is_unfamiliar(scores) for scores in model.score(task.features)]) <= DOUBTED_SHARE
     stranger = unit(np.random.default_rng(2).normal(size=24)) @ unit(model.centres).T
     assert confidence.is_unfamiliar(stranger)
-    assert confidence.chances(stranger).sum() < 0.01
-    assert np.median([confidence.chances(scores)[0] for scores in model.score(task.features[:15])]) > 0.9
+    assert confidence.probabilities(stranger).sum() < 0.01
+    assert np.median([confidence.probabilities(scores)[0] for scores in model.score(task.features[:15])]) > 0.9

@@ -1,9 +1,9 @@
 import numpy as np
 
 from zslengine.core.progress import SILENT
-from zslengine.core.settings.aibe import AibeSettings
-from zslengine.methods.centres import NearestCentre
-from zslengine.methods.interface import Task
+from zslengine.methods.aibe.spec import AibeSettings
+from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.methods.task import Task
 from zslengine.methods.validation import choose_settings
 
 

@@ -1,16 +1,16 @@
 import pytest
 
+from zslengine.analysis.parts.gallery import compare
 from zslengine.core.metrics import recognition_figures
-from zslengine.core.settings.choices import candidates
 from zslengine.core.workspace import bundled
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.splits import Role
-from zslengine.methods.centres import NearestCentre
-from zslengine.methods.whitened_centres import WhitenedCentres, photo_vectors
-from zslengine.pipelines.gallery import compare
-from zslengine.pipelines.stored_models import part_classifiers
-from zslengine.runs.catalogue import BUILT_IN, built_in, detector_of
-from zslengine.runs.tables import read_features, read_split
+from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.methods.common.whitened_centres import WhitenedCentres, photo_vectors
+from zslengine.methods.registry import candidates
+from zslengine.methods.stored_models import part_classifiers
+from zslengine.store.catalogue import BUILT_IN, built_in, detector_of
+from zslengine.store.tables import read_features, read_split
 
 
 def measured(run, model, table):

@@ -6,10 +6,10 @@ from tests.support import toy_formats
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.formats import read_dataset
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import can_ground, detector_of
-from zslengine.runs.request import Request
-from zslengine.runs.tables import read_features
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import can_ground, detector_of
+from zslengine.store.tables import read_features
 
 QUICK = {"steps": ["30"], "width": ["16"]}
 LOOSE = {"variance_weight": ["0.1"], "sparsity_weight": ["0.01"], "tolerance": ["0.01"]}

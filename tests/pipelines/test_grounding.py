@@ -3,19 +3,19 @@ import pytest
 from PIL import Image
 
 from tests.support.photo_files import IN_COLOUR, IN_GREY, saved, side_by_side
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.marks.vocabulary import MARKS
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import keypoint_hits
 from zslengine.core.progress import SILENT
-from zslengine.data.cub import read_cub
-from zslengine.data.marks import MARKS
-from zslengine.data.parts import ALL_PARTS
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.photos import decode_photo, read_photo
-from zslengine.methods.whitened_centres import WhitenedCentres
-from zslengine.pipelines.grounding import Grounder
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import built_in, detector_of, grounding_runs
-from zslengine.runs.request import Request
-from zslengine.runs.tables import read_split
+from zslengine.jobs.request import Request
+from zslengine.methods.common.whitened_centres import WhitenedCentres
+from zslengine.pipelines.grounding.grounder import Grounder
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import built_in, detector_of, grounding_runs
+from zslengine.store.tables import read_split
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_each_visible_part_and_the_crown_list_a_colour(grounder, cardinal):
 
 def test_the_parts_shares_add_up_to_the_difference_in_score(grounder, cardinal):
     sighting = grounder.sight(read_photo(cardinal))
-    why, (first, second) = sighting.report()["why"], sighting.naming.likeliest[:2]
+    why, (first, second) = sighting.report()["why"], sighting.classification.likeliest[:2]
     model = WhitenedCentres.restore(built_in("transport").read_arrays("weights"))
     scores = model.score(sighting.for_text[None, : -len(MARKS)])[0]
     assert list(why["contributions"]) == [*ALL_PARTS, "remainder"]

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from zslengine.core.progress import SILENT
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
 
 
 @pytest.fixture

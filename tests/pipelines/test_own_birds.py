@@ -8,13 +8,13 @@ import pytest
 from tests.support.own_data import write_own_data
 from tests.support.own_runs import own_run, without_unseen_photos, write_own_birds
 from tests.support.run_pages import open_run_page, texts
+from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import box_overlaps
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.formats import read_dataset
-from zslengine.pipelines.term_crops import TermResponses
-from zslengine.runs.catalogue import detector_of
-from zslengine.runs.tables import found_birds, read_features, read_split, read_terms
+from zslengine.store.catalogue import detector_of
+from zslengine.store.tables import found_birds, read_features, read_split, read_terms
 
 SPECIES = (2, 10, 14, 17, 15, 47)
 

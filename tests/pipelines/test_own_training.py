@@ -10,24 +10,24 @@ from tests.support.commands import zsl
 from tests.support.kept_runs import zsl_here
 from tests.support.own_data import own_classes, unlabelled_classes, write_own_data
 from tests.support.own_runs import own_run, without_unseen_photos
-from zslengine.analysis.biases import measures_table
-from zslengine.analysis.embedding_export import embedding_table, projector_files, to_parquet
-from zslengine.analysis.mistakes import Confusion
-from zslengine.analysis.pairs import comparable, make_pair
-from zslengine.analysis.predictions import predictions_csv, predictions_table, unlabelled_counts
+from zslengine.analysis.embeddings.biases import measures_table
+from zslengine.analysis.embeddings.export import embedding_table, projector_files, to_parquet
+from zslengine.analysis.embeddings.pairs import comparable, make_pair
+from zslengine.analysis.embeddings.thumbnails import Thumbnails
+from zslengine.analysis.results.comparison import Benchmark, published_benchmarks
+from zslengine.analysis.results.mistakes import Confusion
+from zslengine.analysis.results.predictions import predictions_csv, predictions_table, unlabelled_counts
 from zslengine.charts.report import html_report
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import FIGURES
 from zslengine.data.formats import read_dataset
 from zslengine.data.splits import Role, make_split
-from zslengine.pipelines.describing import Describer
-from zslengine.pipelines.plan import make_plan
-from zslengine.pipelines.thumbnails import Thumbnails
-from zslengine.runs.atlas import read_atlas
-from zslengine.runs.comparison import Benchmark, published_benchmarks
-from zslengine.runs.evaluation import read_evaluation
-from zslengine.runs.request import Request
-from zslengine.runs.tables import read_split
+from zslengine.jobs.request import Request
+from zslengine.maps.atlas import read_atlas
+from zslengine.methods.phrases.describer import Describer
+from zslengine.pipelines.training.planner import make_plan
+from zslengine.store.evaluation import read_evaluation
+from zslengine.store.tables import read_split
 
 RECOGNISERS = ("aibe", "eszsl", "zslns", "vsc", "transport", "phrases")
 
@@ -237,7 +237,7 @@ def test_predictions_are_written_as_csv_that_a_spreadsheet_will_not_run(tmp_path
     "command", ["train eszsl", "train eszsl --detach", "sweep eszsl --vary variance_weight=1 --detach"]
 )
 def test_the_first_check_of_the_photos_shows_its_progress(photos, tiny_backbone, command, monkeypatch):
-    monkeypatch.setattr("zslengine.pipelines.launch.submit", lambda *_: None)
+    monkeypatch.setattr("zslengine.pipelines.training.launch.submit", lambda *_: None)
     first, again = (zsl_here(*command.split(), "--data", photos, "--backbone", tiny_backbone) for _ in range(2))
     assert (first.returncode, again.returncode) == (0, 0)
     assert "Checking photos" in first.stderr

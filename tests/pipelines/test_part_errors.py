@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from zslengine.data.cub import read_cub
-from zslengine.data.parts import ANATOMIES, is_present
-from zslengine.pipelines.gallery import compare
-from zslengine.pipelines.part_errors import Scope, accuracy_by_part
-from zslengine.runs.catalogue import built_in
+from zslengine.analysis.parts.errors import Scope, accuracy_by_part
+from zslengine.analysis.parts.gallery import compare
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.data.anatomy import is_present
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.store.catalogue import built_in
 
 BIRD = ANATOMIES["CUB"]
 LEG = BIRD.parts.index("leg")

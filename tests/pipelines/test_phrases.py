@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
+from zslengine.birds.marks.vocabulary import COLUMN_OF, Mark, agreeing, mark_support
+from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.birds.phrases.storage import read_texts
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.articles import read_articles
-from zslengine.data.cub import read_cub
-from zslengine.data.marks import COLUMN_OF, Mark, agreeing, mark_support
-from zslengine.pipelines.describing import MAX_CHARACTERS, Describer
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.catalogue import built_in, marks_of
-from zslengine.runs.request import Request
-from zslengine.runs.tables import read_split
-from zslengine.runs.texts import read_texts
-from zslengine.text.phrases import visual_phrases
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.jobs.request import Request
+from zslengine.methods.phrases.describer import MAX_CHARACTERS, Describer
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.catalogue import built_in, marks_of
+from zslengine.store.tables import read_split
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def describer():
 
 
 def test_unseen_attributes_never_reach_the_text_model(cub, articles, tiny_backbone, tmp_path, monkeypatch):
-    monkeypatch.setattr("zslengine.data.parts.MISSING_BELOW", 0)  # on random weights, the detector is sure of no part
+    monkeypatch.setattr("zslengine.data.anatomy.MISSING_BELOW", 0)  # on random weights, the detector is sure of no part
     table = cub / "attributes/class_attribute_labels_continuous.txt"
 
     def learned(workspace):

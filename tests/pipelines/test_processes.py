@@ -13,17 +13,17 @@ import torch
 from tests.support.tiny_networks import write_network
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
-from zslengine.pipelines.plan import make_plan
-from zslengine.pipelines.stage import Stage
-from zslengine.pipelines.train_teacher import train_teacher
-from zslengine.runs.request import Request
-from zslengine.runs.run import Run
-from zslengine.runs.tables import read_features
-from zslengine.vision import teacher_training
-from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
-from zslengine.vision.processes import devices_for
-from zslengine.vision.team import Team
+from zslengine.encoders.backbone import Backbone
+from zslengine.encoders.cache import CachedFeatures, View
+from zslengine.encoders.distributed.group import WorkerGroup
+from zslengine.encoders.distributed.launcher import devices_for
+from zslengine.jobs.request import Request
+from zslengine.methods.teacher import loop as teacher_training
+from zslengine.methods.teacher.fit import train_teacher
+from zslengine.methods.trainer import Trainer
+from zslengine.pipelines.training.planner import make_plan
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_features
 
 CPU = torch.device("cpu")
 FOREVER = """
@@ -31,8 +31,8 @@ import sys
 from pathlib import Path
 import torch
 from zslengine.core.progress import Progress
-from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
+from zslengine.encoders.backbone import Backbone
+from zslengine.encoders.cache import CachedFeatures, View
 
 class Say(Progress):
     def advance(self, stage, done=0, total=0):
@@ -86,7 +86,7 @@ def all_end(processes):
 def stage_for(cub, backbone, folder, processes, progress=SILENT, **settings):
     values = {key: [str(value)] for key, value in {"steps": 6, "learning_rate": 1e-4, **settings}.items()}
     request = Request(method="teacher", data=cub, backbone=backbone, settings=values, processes=processes)
-    return Stage(make_plan(request), Run(folder), CPU, progress)
+    return Trainer(make_plan(request), RunFolder(folder), CPU, progress)
 
 
 def cached(home):
@@ -204,6 +204,6 @@ def test_each_process_gets_a_card_from_the_chosen_one_on(monkeypatch):
 @pytest.mark.parametrize("size", [1, 2, 3, 7])
 def test_shares_cover_everything_once_and_the_leaders_is_longest(size):
     for count in range(20):
-        shares = [Team(rank, size).share(range(count)) for rank in range(size)]
+        shares = [WorkerGroup(rank, size).share(range(count)) for rank in range(size)]
         assert [item for share in shares for item in share] == list(range(count))
         assert all(len(shares[0]) - len(share) in (0, 1) for share in shares)

@@ -2,8 +2,8 @@ import shutil
 
 from tests.support.toy_data import CLASSES
 from tools import rebuild_checkpoints
-from zslengine.pipelines import plan
-from zslengine.runs import catalogue
+from zslengine.pipelines.training import planner as plan
+from zslengine.store import catalogue
 
 
 def test_one_command_replaces_all_the_built_in_runs(cub, articles, tiny_backbone, tmp_path, monkeypatch):

@@ -11,14 +11,14 @@ from tests.support.own_data import write_own_data
 from tests.support.slurm import ask, own_cluster
 from zslengine.charts.sweeps import sweep_chart
 from zslengine.core.errors import UserError
-from zslengine.pipelines import launch
-from zslengine.pipelines.sweeping import cancel_sweep, resume_sweep, start_sweep
-from zslengine.runs.catalogue import find_run
-from zslengine.runs.jobs import Job, write_job
-from zslengine.runs.keeping import delete_runs, rename_run
-from zslengine.runs.repeating import repeat_of
-from zslengine.runs.request import Request
-from zslengine.runs.sweeps import CAUTION, all_sweeps, find_sweep, runs_in, summarise_sweep
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import Job, write_job
+from zslengine.jobs.sweeps import CAUTION, all_sweeps, find_sweep, runs_in, summarise_sweep
+from zslengine.manage.editing import delete_runs, rename_run
+from zslengine.manage.repeating import repeat_of
+from zslengine.pipelines.training import launch
+from zslengine.pipelines.training.sweeps import cancel_sweep, resume_sweep, start_sweep
+from zslengine.store.catalogue import find_run
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_all_is_checked_before_any_run_is_made(arguments, cause, submitted, home
 
 
 def test_each_job_differs_in_its_value_and_seed_alone(data, submitted, home, monkeypatch):
-    monkeypatch.setattr("zslengine.runs.placement.require_slurm", lambda: None)
+    monkeypatch.setattr("zslengine.jobs.placement.require_slurm", lambda: None)
     taken = small_run("eszsl-variance_weight-1-1-s5")
     arguments = ["--vary", "variance_weight=1,1e+3", "--seeds", "5,7", "--set", "semantic_weight=1,2", "--data", data]
     assert zsl_here("sweep", "eszsl", *arguments, "--slurm-option", "time=5").stdout == "eszsl-variance_weight-1\n"

@@ -9,16 +9,17 @@ import torch
 from tests.support.tiny_networks import write_network
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
-from zslengine.core.settings.teacher import TeacherSettings
 from zslengine.data.splits import Role
-from zslengine.pipelines.plan import make_plan
-from zslengine.pipelines.stage import Stage
-from zslengine.pipelines.train_teacher import train_teacher
-from zslengine.runs.request import Request
-from zslengine.runs.run import Run
-from zslengine.runs.tables import read_features
-from zslengine.vision import mean_teacher, teacher_training
-from zslengine.vision.backbone import whole_feature
+from zslengine.encoders.backbone import whole_feature
+from zslengine.jobs.request import Request
+from zslengine.methods.teacher import loop as teacher_training
+from zslengine.methods.teacher import mean_teacher
+from zslengine.methods.teacher.fit import train_teacher
+from zslengine.methods.teacher.spec import TeacherSettings
+from zslengine.methods.trainer import Trainer
+from zslengine.pipelines.training.planner import make_plan
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_features
 
 
 class StopAfterStep(Progress):
@@ -48,7 +49,7 @@ def stage_for(cub, network, tmp_path, monkeypatch):
             key: [str(value)] for key, value in {"steps": 5, "batch": 4, "learning_rate": 0.01, **settings}.items()
         }
         plan = make_plan(Request(method="teacher", data=cub, backbone=network(family), settings=values))
-        return Stage(plan, Run(tmp_path / f"run-{next(numbers)}"), torch.device("cpu"), SILENT)
+        return Trainer(plan, RunFolder(tmp_path / f"run-{next(numbers)}"), torch.device("cpu"), SILENT)
 
     return build
 

@@ -3,13 +3,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from zslengine.analysis.terms.crops import PER_SPECIES, TermResponses
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.data.anatomy import to_relative
 from zslengine.data.formats import read_dataset
-from zslengine.data.parts import ALL_PARTS, to_relative
 from zslengine.data.splits import Role
-from zslengine.pipelines.stored_models import part_classifiers
-from zslengine.pipelines.term_crops import PER_SPECIES, TermResponses
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.tables import read_features, read_split, read_terms
+from zslengine.methods.stored_models import part_classifiers
+from zslengine.store.catalogue import built_in
+from zslengine.store.tables import read_features, read_split, read_terms
 
 
 @pytest.mark.parametrize("photos", ["cub-crops", "cub-frames"])

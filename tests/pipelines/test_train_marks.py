@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
+from zslengine.birds.marks.vocabulary import MARKS
 from zslengine.core.progress import SILENT
-from zslengine.data.marks import MARKS
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.request import Request
-from zslengine.runs.tables import read_features, read_split
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
+from zslengine.store.tables import read_features, read_split
 
 
 @pytest.fixture
 def train(cub, tiny_backbone, monkeypatch):
     # On a backbone with random weights, the detector is sure of hardly any part.
-    monkeypatch.setattr("zslengine.data.parts.MISSING_BELOW", 0)
+    monkeypatch.setattr("zslengine.data.anatomy.MISSING_BELOW", 0)
 
     def train(**settings):
         request = Request(method="marks", data=cub, backbone=tiny_backbone, settings={"width": ["8"], **settings})

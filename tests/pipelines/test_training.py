@@ -5,23 +5,24 @@ import pytest
 import torch
 
 from tests.support.toy_data import CLASSES
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.birds.parts.features import pool_parts
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
-from zslengine.data.cub import read_cub
-from zslengine.data.parts import ANATOMIES, to_relative
+from zslengine.data.anatomy import to_relative
+from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.splits import Role, make_split
-from zslengine.pipelines.launch import train_here
-from zslengine.pipelines.plan import make_plan
-from zslengine.pipelines.stored_models import part_classifiers, part_describer
-from zslengine.runs.catalogue import all_runs, detector_of, grounding_runs
-from zslengine.runs.evaluation import read_evaluation, scored_rows
-from zslengine.runs.maps import read_map
-from zslengine.runs.request import Request
-from zslengine.runs.summary import protocol
-from zslengine.runs.tables import read_features
-from zslengine.vision.backbone import Backbone
-from zslengine.vision.cache import CachedFeatures, View
-from zslengine.vision.part_features import pool_parts
+from zslengine.encoders.backbone import Backbone
+from zslengine.encoders.cache import CachedFeatures, View
+from zslengine.jobs.request import Request
+from zslengine.jobs.summary import protocol
+from zslengine.methods.aibe.unseen_maps import read_map
+from zslengine.methods.stored_models import part_classifiers, part_describer
+from zslengine.pipelines.training.launch import train_here
+from zslengine.pipelines.training.planner import make_plan
+from zslengine.store.catalogue import all_runs, detector_of, grounding_runs
+from zslengine.store.evaluation import read_evaluation, scored_rows
+from zslengine.store.tables import read_features
 
 QUICK_SEARCH = {"variance_weight": ["1", "10"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
 

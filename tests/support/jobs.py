@@ -4,9 +4,9 @@ import sys
 
 import psutil
 
-from zslengine.runs.catalogue import create_run, find_run
-from zslengine.runs.jobs import Job, read_job, write_job
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import Job, read_job, write_job
+from zslengine.store.catalogue import create_run, find_run
 
 ENDLESS = Request(method="aibe", split="ps", device="cpu", settings={"steps": ["100000"]})
 QUICK = Request(method="eszsl", split="ps", device="cpu", settings={"variance_weight": ["1"], "semantic_weight": ["1"]})

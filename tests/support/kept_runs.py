@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from zslengine.cli.main import main
-from zslengine.core.settings.choices import candidates
 from zslengine.data.splits import Split
-from zslengine.runs.catalogue import built_in, create_run
-from zslengine.runs.jobs import Job, working_on, write_job
-from zslengine.runs.request import Request
-from zslengine.runs.tables import write_split
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import Job, working_on, write_job
+from zslengine.methods.registry import candidates
+from zslengine.store.catalogue import built_in, create_run
+from zslengine.store.tables import write_split
 
 
 def small_run(name, method="eszsl", content=0, on=None, zsl=50.0, **manifest):

@@ -14,14 +14,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from zslengine.core.progress import SILENT, Progress
-from zslengine.pipelines import launch
-from zslengine.pipelines.launch import resume_here, train_here
-from zslengine.runs.catalogue import create_run, find_run
-from zslengine.runs.job_processes import MARK
-from zslengine.runs.jobs import Job, read_job, write_job
-from zslengine.runs.request import Request
-from zslengine.runs.run import Run
-from zslengine.vision import teacher_training
+from zslengine.jobs.processes import MARK
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import Job, read_job, write_job
+from zslengine.methods.teacher import loop as teacher_training
+from zslengine.pipelines.training import launch
+from zslengine.pipelines.training.launch import resume_here, train_here
+from zslengine.store.catalogue import create_run, find_run
+from zslengine.store.run import RunFolder
 
 NAME = "job"
 _replace = Path.replace
@@ -51,7 +51,7 @@ class Moments(Progress):
 
 def results(home):
     """Of every run in the workspace, so that a nested run counts and a leftover shows."""
-    runs = [Run(folder) for folder in sorted((home / "runs").iterdir())]
+    runs = [RunFolder(folder) for folder in sorted((home / "runs").iterdir())]
     return {
         run.name: {
             "hash": [run.manifest.content_hash, run.hash_content()],
@@ -83,7 +83,7 @@ def killed_and_resumed(request, home, fatal, start=train_here):
             os._exit(0)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     run = find_run(NAME)
-    states = {folder.name: read_job(Run(folder)).state for folder in (home / "runs").iterdir()}
+    states = {folder.name: read_job(RunFolder(folder)).state for folder in (home / "runs").iterdir()}
     if (log := run.folder / "log.jsonl").exists():
         with log.open("a") as file:
             file.write('{"curve": "torn by the ki')

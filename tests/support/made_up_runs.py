@@ -7,8 +7,8 @@ import numpy as np
 
 from zslengine.core.progress import SILENT
 from zslengine.data.dataset import Dataset
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.request import Request
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
 
 # Under the Proposed Split, 4, 12 and 23 are unseen.
 NUMBERS = (1, 2, 3, 4, 5, 6, 7, 8, 12, 23)
@@ -42,14 +42,17 @@ def made_up_dataset(per_class=20, names=NAMES, order=None):
 
 def without_umap():
     """UMAP compiles for many seconds, and has a test of its own."""
-    return patch("zslengine.analysis.layouts._umap", lambda _, photos, *rest: photos[:, :2])
+    return patch("zslengine.maps.projection._umap", lambda _, photos, *rest: photos[:, :2])
 
 
 def made_up_run(name, dataset=None, method="aibe", seed=0, **settings):
     if method == "aibe":
         settings = {"steps": 40, "width": 16, "learning_rate": 0.02} | settings
     request = Request(method=method, data=Path(), seed=seed, settings={key: [str(settings[key])] for key in settings})
-    with patch("zslengine.pipelines.plan.read_dataset", return_value=dataset or made_up_dataset()), without_umap():
+    with (
+        patch("zslengine.pipelines.training.planner.read_dataset", return_value=dataset or made_up_dataset()),
+        without_umap(),
+    ):
         return train_here(request, name, SILENT)
 
 

@@ -4,9 +4,9 @@ import shutil
 
 from tests.support.made_up_runs import without_umap
 from zslengine.core.progress import SILENT
-from zslengine.data.cub import read_cub
-from zslengine.pipelines.launch import train_here
-from zslengine.runs.request import Request
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.jobs.request import Request
+from zslengine.pipelines.training.launch import train_here
 
 QUICK = {"aibe": {"steps": 60, "width": 32}, "vsc": {"steps": 60, "width": 32}, "teacher": {"steps": 2}}
 

@@ -2,11 +2,11 @@
 
 import shutil
 
-from zslengine.runs.catalogue import built_in
-from zslengine.runs.run import Run
+from zslengine.store.catalogue import built_in
+from zslengine.store.run import RunFolder
 
 
 def copy_of(method, home, name, **manifest):
-    run = Run(shutil.copytree(built_in(method).folder, home / "runs" / name))
+    run = RunFolder(shutil.copytree(built_in(method).folder, home / "runs" / name))
     run.write_json("manifest", run.read_json("manifest") | manifest)
     return run

@@ -21,8 +21,8 @@ def own_cluster(monkeypatch):
     folder = os.environ.get("ZSL_TEST_SLURM")
     require(folder, "needs ZSL_TEST_SLURM, the folder of a cluster from `.ci/slurm start`")
     monkeypatch.setenv("SLURM_CONF", f"{folder}/slurm.conf")
-    monkeypatch.setattr("zslengine.runs.slurm._queues", {})
-    monkeypatch.setattr("zslengine.runs.slurm.SECONDS_BETWEEN_QUERIES", 0.3)
+    monkeypatch.setattr("zslengine.jobs.slurm._queues", {})
+    monkeypatch.setattr("zslengine.jobs.slurm.SECONDS_BETWEEN_QUERIES", 0.3)
     with FileLock(f"{folder}/tests.lock"):
         try:
             yield Path(folder)

@@ -12,7 +12,7 @@ from scipy.io import loadmat, savemat
 
 from tests.support import toy_data
 from tests.support.toy_data import COLOURS, PHOTOS_PER_CLASS
-from zslengine.data.benchmark_classes import UNSEEN_CLASSES
+from zslengine.data.benchmarks.classes import UNSEEN_CLASSES
 
 # Class folders. The first two are unseen in the Proposed Split; in the Standard Split, the next two of AwA2 are.
 FOLDERS = {

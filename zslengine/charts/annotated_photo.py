@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from zslengine.charts.style import INK, PART_COLOURS
 from zslengine.data.photos import Photo
-from zslengine.pipelines.sighting import UNFAMILIAR, shown_marks
+from zslengine.pipelines.grounding.result import UNFAMILIAR, shown_marks
 
 PHOTO_SIDE = 1200
 LEGEND_WIDTH = 760

@@ -21,12 +21,12 @@ def group_of(species: str) -> str:
 def spread_colours(positions: np.ndarray, owners: np.ndarray, order: np.ndarray) -> list[str]:
     """A colour for each of `positions`. Those with one owner share it, and the owners choose in `order`."""
     channels = np.array([ImageColor.getrgb(colour) for colour in PALETTE])
-    likeness = np.exp(-((np.linalg.norm(channels[:, None] - channels, axis=-1) / ALIKE_WITHIN) ** 2))
+    similarity = np.exp(-((np.linalg.norm(channels[:, None] - channels, axis=-1) / ALIKE_WITHIN) ** 2))
     colours = np.full(len(positions), -1)
     for owner in dict.fromkeys(order.tolist()):
         own = owners == owner
         apart = np.linalg.norm(positions[:, None] - positions[own], axis=-1).min(axis=1)
         taken = colours >= 0
-        clash = likeness[:, colours[taken]] / (apart[taken] + 1e-6)
+        clash = similarity[:, colours[taken]] / (apart[taken] + 1e-6)
         colours[own] = np.argmin(clash.max(axis=1, initial=0) + 0.2 * clash.sum(axis=1))
     return [PALETTE[colour] for colour in colours]

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from zslengine.analysis.pairs import Pair
-from zslengine.analysis.space import Space, place_upload, spaces_of, surroundings
+from zslengine.analysis.embeddings.pairs import Pair
+from zslengine.analysis.embeddings.space import Space, place_upload, spaces_of, surroundings
+from zslengine.analysis.embeddings.thumbnails import data_url
 from zslengine.charts.class_colours import group_of, spread_colours
 from zslengine.charts.wording import class_nouns, map_lacks, map_notes
 from zslengine.core.files import digest_values
 from zslengine.core.workspace import bundled
-from zslengine.pipelines.thumbnails import data_url
-from zslengine.runs.atlas import CONTEST_OF, Model
-from zslengine.runs.layouts import Layout
-from zslengine.runs.run import Run
+from zslengine.maps.atlas import CONTEST_OF, MappedModel
+from zslengine.maps.layouts import Layout
+from zslengine.store.run import RunFolder
 
 MOST_DOTS = 200_000
 UPLOAD_SIDE = 220
@@ -50,7 +50,7 @@ class Scene:
         return np.flatnonzero(np.random.default_rng(0).permutation(len(self.pair.atlas.rows)) < self.most_dots)
 
     @cached_property
-    def spaces(self) -> dict[Run, Space]:
+    def spaces(self) -> dict[RunFolder, Space]:
         return spaces_of(self.pair)
 
     @cached_property
@@ -113,7 +113,7 @@ class Scene:
         columns = zip(atlas.species, atlas.split.unseen.tolist(), own, groups, by_group, strict=True)
         return [dict(zip(("name", "unseen", "colour", "group", "groupColour"), row, strict=True)) for row in columns]
 
-    def _model(self, model: Model) -> dict[str, Any]:
+    def _model(self, model: MappedModel) -> dict[str, Any]:
         contests = {
             contest: {
                 "named": _packed(own.named[self.photos]),
@@ -124,7 +124,7 @@ class Scene:
         scopes = {scope: self._figures(model, scope) for scope in self.pair.scopes}
         return {"title": model.title, "h": model.figures["h"], "contests": contests, "scopes": scopes}
 
-    def _figures(self, model: Model, scope: str) -> dict[str, Any]:
+    def _figures(self, model: MappedModel, scope: str) -> dict[str, Any]:
         """Through training, and class by class at its end."""
         if scope == "unlabelled":
             return {"classes": {"photos": self.pair.named_counts(model).tolist()}}

@@ -7,10 +7,10 @@ import numpy as np
 from zslengine.charts.grounding import data_uri
 from zslengine.charts.style import PART_COLOURS
 from zslengine.data.photos import Box, Photo
-from zslengine.pipelines.sighting import Sighting, shown_marks
+from zslengine.pipelines.grounding.result import Grounding, shown_marks
 
 
-def field_guide(photo: Photo, sighting: Sighting, descriptions: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+def field_guide(photo: Photo, sighting: Grounding, descriptions: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
     """`descriptions` are judged phrases, by title."""
     parts = [
         {"name": name, "colour": PART_COLOURS[name], "box": part and part["box"], "marks": part and shown_marks(part)}
@@ -20,7 +20,7 @@ def field_guide(photo: Photo, sighting: Sighting, descriptions: dict[str, list[d
     return _picture(photo, photo.around(sighting.box)) | {"parts": parts, "descriptions": texts}
 
 
-def bird_picker(photo: Photo, sighting: Sighting | None, within: Box | None) -> dict[str, Any]:
+def bird_picker(photo: Photo, sighting: Grounding | None, within: Box | None) -> dict[str, Any]:
     birds, chosen = (sighting.birds[:, :4].tolist(), sighting.chosen) if sighting else ([], None)
     return _picture(photo, photo.frame) | {"birds": birds, "chosen": chosen, "within": within}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
+from zslengine.analysis.terms.mentions import word_spans
 from zslengine.charts.style import ACCENT, PART_COLOURS
-from zslengine.text.mentions import word_spans
 
 
 def marked_term(word: str, part: str | None) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from zslengine.analysis.mistakes import CLASS, SEEN, Confusion
+from zslengine.analysis.results.mistakes import CLASS, SEEN, Confusion
 from zslengine.charts.style import RUN_COLOURS, SHADES, plain
 
 MOST_LABELS = 75

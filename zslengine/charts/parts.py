@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from PIL import Image, ImageDraw, ImageOps
 
 from zslengine.charts.style import GREY, INK, PART_COLOURS
-from zslengine.data.parts import VISIBLE_FROM, Anatomy, is_present, to_relative
+from zslengine.data.anatomy import VISIBLE_FROM, Anatomy, is_present, to_relative
 from zslengine.data.photos import Box, Photo
 
 TILE = 420

@@ -7,8 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from zslengine.analysis.biases import measures_table
-from zslengine.analysis.pairs import make_pair
+from zslengine.analysis.embeddings.biases import measures_table
+from zslengine.analysis.embeddings.pairs import make_pair
+from zslengine.analysis.embeddings.thumbnails import Thumbnails
 from zslengine.charts.curves import seen_unseen_curves, training_curves
 from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
 from zslengine.charts.report_tables import Table, report_tables
@@ -16,12 +17,11 @@ from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
 from zslengine.core.redaction import without_paths
-from zslengine.core.settings.choices import title_of
 from zslengine.data.dataset import Dataset
-from zslengine.pipelines.thumbnails import Thumbnails
-from zslengine.runs.evaluation import read_evaluation
-from zslengine.runs.run import Run
-from zslengine.runs.summary import protocol
+from zslengine.jobs.summary import protocol
+from zslengine.methods.registry import title_of
+from zslengine.store.evaluation import read_evaluation
+from zslengine.store.run import RunFolder
 
 # A file holds every dot's neighbours and perhaps its photo, where the app fetches them when asked.
 MOST_DOTS = 10_000
@@ -29,7 +29,7 @@ PHOTO_SIDE = 112
 
 
 def html_report(
-    run: Run, *, versus: Run | None = None, photos_from: Dataset | None = None, progress: Progress = SILENT
+    run: RunFolder, *, versus: RunFolder | None = None, photos_from: Dataset | None = None, progress: Progress = SILENT
 ) -> str:
     manifest = run.manifest
     page: dict[str, Any] = {"heading": f"{run.name}: {title_of(manifest.method)}", "story": "", "explorer": None}
@@ -78,7 +78,7 @@ def _explorer(scene: Scene, dataset: Dataset | None, progress: Progress) -> dict
     return {"scene": scene.data, "around": around, "paths": paths, "pictures": pictures, "photoNote": note}
 
 
-def _figures(run: Run) -> list[go.Figure]:
+def _figures(run: RunFolder) -> list[go.Figure]:
     figures = list(training_curves(run.read_log()).values())
     if run.metrics.get("ausuc") is not None and (run.folder / "evaluation.safetensors").is_file():
         curve = seen_unseen_curves({run.name: read_evaluation(run).curve}, {run.name: run.metrics})

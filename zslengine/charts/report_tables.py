@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from zslengine.analysis.connectivity import top_terms, without_negligible
-from zslengine.analysis.mistakes import Confusion, accuracy_by_class
-from zslengine.analysis.predictions import has_predictions, unlabelled_counts
+from zslengine.analysis.results.mistakes import Confusion, accuracy_by_class
+from zslengine.analysis.results.predictions import has_predictions, unlabelled_counts
+from zslengine.analysis.terms.connectivity import top_terms, without_negligible
+from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.wording import UNLABELLED_INTRODUCTION
-from zslengine.data.parts import ANATOMIES
-from zslengine.runs.evaluation import read_evaluation
-from zslengine.runs.run import Run
-from zslengine.runs.table_export import as_text
-from zslengine.runs.tables import read_terms
+from zslengine.core.table_export import as_text
+from zslengine.store.evaluation import read_evaluation
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_terms
 
 ROWS_LISTED = 15
 FIGURES = {
@@ -45,7 +45,7 @@ class Table:
         return cls(title, list(text.columns), text.to_numpy().tolist(), introduction)
 
 
-def report_tables(run: Run) -> list[Table]:
+def report_tables(run: RunFolder) -> list[Table]:
     tables = [Table.of("Figures on the test photos", _figures(run.metrics))]
     if has_predictions(run):
         tables.append(
@@ -83,7 +83,7 @@ def _figures(metrics: dict[str, Any]) -> pd.DataFrame:
     return table if table["What it is"].any() else table.drop(columns="What it is")
 
 
-def _terms(run: Run) -> pd.DataFrame:
+def _terms(run: RunFolder) -> pd.DataFrame:
     terms, strengths = read_terms(run).terms, without_negligible(run.read_arrays("connectivity")["connectivity"])
     columns = [pd.Series([terms[at] for at in best], dtype=object) for best in top_terms(strengths, ROWS_LISTED)]
     return pd.DataFrame(dict(zip(ANATOMIES[run.manifest.dataset].parts, columns, strict=True)))

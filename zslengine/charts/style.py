@@ -2,7 +2,7 @@
 
 import html
 
-from zslengine.data.parts import ALL_PARTS
+from zslengine.birds.anatomy import ALL_PARTS
 
 # Okabe and Ito's colour-blind-safe palette.
 PART_COLOURS = dict(

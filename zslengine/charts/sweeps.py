@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from zslengine.charts.style import ACCENT, GREY, plain
-from zslengine.runs.sweeps import FIGURES, runs_in
+from zslengine.jobs.sweeps import FIGURES, runs_in
 
 # Values that span this factor get a logarithmic axis.
 WIDE_RANGE = 30

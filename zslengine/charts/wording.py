@@ -1,8 +1,8 @@
 """The sentences around the explorer, which the page and the report share. All are plain text."""
 
-from zslengine.analysis.pairs import Pair
+from zslengine.analysis.embeddings.pairs import Pair
 from zslengine.data.dataset import OWN
-from zslengine.runs.atlas import has_full_atlas
+from zslengine.maps.atlas import has_full_atlas
 
 MEASURES_INTRODUCTION = (
     "AIBE names four biases between photos and descriptions, and between seen and unseen classes. They are measured "

@@ -9,7 +9,7 @@ import typer
 
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError, some
-from zslengine.downloads.origins import ARCHIVES, MIRROR_VARIABLE, TERMS, default_folder
+from zslengine.data.downloads.origins import ARCHIVES, MIRROR_VARIABLE, TERMS, default_folder
 
 commands = typer.Typer(rich_markup_mode=None)
 
@@ -37,7 +37,7 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """List unmatched classes, unreadable photos and duplicates. Fails if training would refuse the folder."""
-    from zslengine.data.check import check_data
+    from zslengine.data.checks.check import check_data
 
     with TerminalProgress() as progress:
         report = check_data(folder, progress)
@@ -84,10 +84,10 @@ def articles(
     mirror: Mirror = None,
 ) -> None:
     """Download one Wikipedia article a class, and list those that need a look."""
-    from zslengine.downloads.articles import fetch_articles
-    from zslengine.downloads.class_lists import cub_classes, read_class_list
-    from zslengine.downloads.titles import parse_titles
-    from zslengine.downloads.wikipedia import checked_contact
+    from zslengine.data.downloads.articles import fetch_articles
+    from zslengine.data.downloads.class_lists import cub_classes, read_class_list
+    from zslengine.data.downloads.titles import parse_titles
+    from zslengine.data.downloads.wikipedia import checked_contact
 
     contact = checked_contact(contact)
     classes = read_class_list(class_list) if class_list else cub_classes()
@@ -108,13 +108,13 @@ def articles(
 @commands.command(hidden=True)
 def work() -> None:
     """Carry out the app's download. The app starts this; people do not."""
-    from zslengine.downloads.background import carry_out_download
+    from zslengine.jobs.downloads import carry_out_download
 
     carry_out_download()
 
 
 def _download_archive(item: str, into: Path | None, mirror: str | None) -> None:
-    from zslengine.downloads.archives import fetch_archive
+    from zslengine.data.downloads.archives import fetch_archive
 
     print(TERMS[item], file=sys.stderr)
     with TerminalProgress() as progress:

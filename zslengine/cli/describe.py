@@ -7,7 +7,7 @@ import typer
 
 from zslengine.cli.options import AsJson
 from zslengine.core.errors import UserError
-from zslengine.runs.catalogue import BUILT_IN, find_run
+from zslengine.store.catalogue import BUILT_IN, find_run
 
 
 def describe(
@@ -21,7 +21,7 @@ def describe(
     found = find_run(run)
     if found.manifest.method != "phrases":
         raise UserError(f"{found.name} is a run of {found.manifest.method}. Choose one of phrases.")
-    from zslengine.pipelines.describing import Describer
+    from zslengine.methods.phrases.describer import Describer
 
     describer = Describer(found)
     described = describer.describe(text)

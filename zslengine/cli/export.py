@@ -9,8 +9,8 @@ from zslengine.cli.options import Data, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
-from zslengine.runs.catalogue import find_run
-from zslengine.runs.sources import remembered_source
+from zslengine.core.sources import remembered_source
+from zslengine.store.catalogue import find_run
 
 
 def export(
@@ -33,13 +33,13 @@ def export(
         if file and file.is_dir():
             raise UserError(f"{file} is a folder. Give a file's name.")
 
-    from zslengine.analysis.embedding_export import projector_files, to_parquet
+    from zslengine.analysis.embeddings.export import projector_files, to_parquet
+    from zslengine.analysis.photo_files import trained_from
     from zslengine.charts.report import html_report
     from zslengine.data.formats import read_dataset
-    from zslengine.pipelines.photo_files import own_folder
 
     found, files = find_run(run), {}
-    folder = (data or own_folder(found) or remembered_source("data")) if photos else None
+    folder = (data or trained_from(found) or remembered_source("data")) if photos else None
     if photos and not folder:
         raise UserError("--photos needs the data set. Give its folder with --data.")
     if parquet:

@@ -11,10 +11,10 @@ import typer
 
 from zslengine.cli.options import AsJson, Device
 from zslengine.core.errors import UserError
-from zslengine.runs.catalogue import find_run, grounding_runs
+from zslengine.store.catalogue import find_run, grounding_runs
 
 if TYPE_CHECKING:
-    from zslengine.pipelines.grounding import Grounder
+    from zslengine.pipelines.grounding.grounder import Grounder
 
 
 def ground(
@@ -39,7 +39,7 @@ def ground(
 ) -> None:
     """Find the bird in each photo, its parts, their field marks and terms, and the likeliest species."""
     from zslengine.data.photos import read_photo
-    from zslengine.pipelines.sighting import no_bird
+    from zslengine.pipelines.grounding.result import no_bird
 
     runs = grounding_runs(*map(find_run, run or []))
     if box and not all(map(math.isfinite, box)):
@@ -47,7 +47,7 @@ def ground(
     if picture and (len(photos) > 1 or picture.exists() or picture.suffix.lower() != ".png"):
         raise UserError("--picture takes one photo, and the name of a new file that ends in .png.")
     if describe is not None:
-        from zslengine.pipelines.describing import Describer
+        from zslengine.methods.phrases.describer import Describer
 
         describer = Describer(runs["phrases"])
         described = describer.describe(describe)
@@ -55,7 +55,7 @@ def ground(
     @cache
     def grounder() -> "Grounder":
         """Loaded at the first readable photo, so that a refusal is quick."""
-        from zslengine.pipelines.grounding import Grounder
+        from zslengine.pipelines.grounding.grounder import Grounder
 
         return Grounder(runs, device)
 
@@ -97,7 +97,7 @@ def _printable(file: str) -> str:
 
 
 def _in_words(file: str, grounding: dict[str, Any]) -> str:
-    from zslengine.pipelines.sighting import UNFAMILIAR, shown_marks
+    from zslengine.pipelines.grounding.result import UNFAMILIAR, shown_marks
 
     if grounding["bird"] is None:
         return f"{_printable(file)}: no bird found"

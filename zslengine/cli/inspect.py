@@ -5,10 +5,10 @@ from typing import Any
 
 from zslengine.cli.options import AsJson, RunName
 from zslengine.cli.tables import print_table
-from zslengine.core.settings.choices import recognises
-from zslengine.runs.catalogue import all_runs, find_run
-from zslengine.runs.run import Run
-from zslengine.runs.summary import protocol, summarise
+from zslengine.jobs.summary import protocol, summarise
+from zslengine.methods.registry import recognises
+from zslengine.store.catalogue import all_runs, find_run
+from zslengine.store.run import RunFolder
 
 _LABELS = {
     "zsl": "Accuracy among unseen classes",
@@ -60,7 +60,7 @@ def runs(as_json: AsJson = False) -> None:
     print_table(rows)
 
 
-def print_figures(run: Run) -> None:
+def print_figures(run: RunFolder) -> None:
     columns, rows = [run.metrics], []
     for key, headings in (("without_usa", ["with USA", "without"]), ("in_pool", ["all test photos", "the pool"])):
         if key in run.metrics:

@@ -7,9 +7,9 @@ import typer
 from zslengine.cli.options import Device, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.core.settings.choices import parse_assignments
-from zslengine.core.settings.layouts import LayoutSettings
-from zslengine.runs.catalogue import find_run
+from zslengine.maps.settings import LayoutSettings
+from zslengine.methods.registry import parse_assignments
+from zslengine.store.catalogue import find_run
 
 
 def layout(
@@ -22,9 +22,9 @@ def layout(
     device: Device = "auto",
 ) -> None:
     """Fit another map of an AIBE run's photos, for the Embeddings page and the exports."""
-    from zslengine.analysis.space import read_space
-    from zslengine.runs.atlas import has_full_atlas, read_atlas
-    from zslengine.runs.layout_jobs import fitting
+    from zslengine.analysis.embeddings.space import read_space
+    from zslengine.jobs.layouts import fitting
+    from zslengine.maps.atlas import has_full_atlas, read_atlas
 
     values = {key: ",".join(given) for key, given in parse_assignments(assignments or []).items()}
     if "projection" in values:
@@ -37,8 +37,8 @@ def layout(
     with TerminalProgress() as terminal, fitting(found, settings, terminal) as progress:
         atlas = read_atlas(found)
         if not (fitted := atlas.layouts.get(settings.key)):
-            from zslengine.analysis.layouts import lay_out
-            from zslengine.vision.device import pick_device
+            from zslengine.encoders.device import pick_device
+            from zslengine.maps.projection import lay_out
 
             photos = read_space(found, atlas).photos
             fitted = lay_out(settings, photos, str(atlas.digest), progress, pick_device(device))

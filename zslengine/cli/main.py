@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zslengine.cli import data, describe, export, ground, inspect, keep, layout, predictions, serve, sweep, train
+from zslengine.cli import data, describe, export, ground, inspect, layout, manage, predictions, serve, sweep, train
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -26,12 +26,12 @@ cli.command()(sweep.sweeps)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
 cli.command()(predictions.predictions)
-cli.command()(keep.command)
-cli.command()(keep.rename)
-cli.command()(keep.delete)
-cli.command()(keep.pack)
-cli.command("import")(keep.import_)
-cli.command()(keep.cache)
+cli.command()(manage.command)
+cli.command()(manage.rename)
+cli.command()(manage.delete)
+cli.command()(manage.pack)
+cli.command("import")(manage.import_)
+cli.command()(manage.cache)
 cli.command()(export.export)
 cli.command()(layout.layout)
 cli.add_typer(data.commands, name="data")

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from zslengine.core.settings.base import DEFAULT_BACKBONE
-from zslengine.core.settings.choices import METHODS, parse_assignments
-from zslengine.runs.catalogue import find_run
-from zslengine.runs.placement import check_device, parse_slurm_options
-from zslengine.runs.request import Request
+from zslengine.core.settings import DEFAULT_BACKBONE
+from zslengine.jobs.placement import check_device, parse_slurm_options
+from zslengine.jobs.request import Request
+from zslengine.methods.registry import METHODS, parse_assignments
+from zslengine.store.catalogue import find_run
 
 
 def _folder(help_text: str) -> object:

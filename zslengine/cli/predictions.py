@@ -8,7 +8,7 @@ import typer
 from zslengine.cli.options import RunName
 from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
-from zslengine.runs.catalogue import find_run
+from zslengine.store.catalogue import find_run
 
 
 def predictions(
@@ -16,7 +16,7 @@ def predictions(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them here, and not to stdout.")] = None,
 ) -> None:
     """Give a run's prediction for each unlabelled and test photo, as CSV."""
-    from zslengine.analysis.predictions import predictions_csv
+    from zslengine.analysis.results.predictions import predictions_csv
 
     if csv and csv.is_dir():
         raise UserError(f"{csv} is a folder. Give a file's name.")

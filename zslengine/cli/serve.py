@@ -8,8 +8,8 @@ import typer
 
 from zslengine.cli.audience import Audience
 from zslengine.cli.options import Data
+from zslengine.core.sources import remember_source
 from zslengine.core.workspace import bundled
-from zslengine.runs.sources import remember_source
 
 DEFAULT_PORT = 8501
 

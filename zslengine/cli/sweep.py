@@ -11,9 +11,8 @@ from zslengine.cli import options
 from zslengine.cli.tables import print_table
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.core.settings.choices import parse_assignments
-from zslengine.runs.jobs import ACTIVE
-from zslengine.runs.sweeps import (
+from zslengine.jobs.state import ACTIVE
+from zslengine.jobs.sweeps import (
     FIGURES,
     MAX_RUNS,
     all_sweeps,
@@ -24,6 +23,7 @@ from zslengine.runs.sweeps import (
     states_in,
     summarise_sweep,
 )
+from zslengine.methods.registry import parse_assignments
 
 POLL_SECONDS = 1
 
@@ -52,7 +52,7 @@ def sweep(
     as_json: options.AsJson = False,
 ) -> None:
     """Queue a run for each value of a setting and each seed, and print accuracy against the setting."""
-    from zslengine.pipelines.sweeping import parse_seeds, start_sweep
+    from zslengine.pipelines.training.sweeps import parse_seeds, start_sweep
 
     if len(vary) > 1:
         raise UserError("A sweep varies one setting. Give --vary once, and make another sweep for the next.")
@@ -103,7 +103,7 @@ def sweeps(
         return
     found = find_sweep(name)
     if cancel or resume:
-        from zslengine.pipelines.sweeping import cancel_sweep, resume_sweep
+        from zslengine.pipelines.training.sweeps import cancel_sweep, resume_sweep
 
         runs = cancel_sweep(found) if cancel else resume_sweep(found)
         print(f"{'Cancelled' if cancel else 'Resumed'} {len(runs)} of its {len(found.cells)} runs.", file=sys.stderr)

@@ -11,12 +11,12 @@ from zslengine.cli.inspect import print_figures
 from zslengine.cli.options import Detach, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.runs import queue
-from zslengine.runs.catalogue import find_run
-from zslengine.runs.job_log import read_job_log
-from zslengine.runs.jobs import read_job
-from zslengine.runs.placement import parse_slurm_options
-from zslengine.runs.run import Run
+from zslengine.jobs import queue
+from zslengine.jobs.log import read_job_log
+from zslengine.jobs.placement import parse_slurm_options
+from zslengine.jobs.state import read_job
+from zslengine.store.catalogue import find_run
+from zslengine.store.run import RunFolder
 
 
 def train(
@@ -39,7 +39,7 @@ def train(
     detach: Detach = False,
 ) -> None:
     """Train a run. Without --data, it uses the built-in features and term weights."""
-    from zslengine.pipelines.launch import train_detached, train_here
+    from zslengine.pipelines.training.launch import train_detached, train_here
 
     request = options.make_request(
         method,
@@ -74,7 +74,7 @@ def resume(
     detach: Detach = False,
 ) -> None:
     """Go on with an interrupted, cancelled or failed job. A Slurm job is submitted again."""
-    from zslengine.pipelines.launch import resume_detached, resume_here
+    from zslengine.pipelines.training.launch import resume_detached, resume_here
 
     found = find_run(run)
     job = read_job(found)
@@ -104,6 +104,6 @@ def log(run: RunName) -> None:
 
 def work(folder: Path) -> None:
     """Carry out a queued job. The queue starts this; people do not."""
-    from zslengine.pipelines import launch
+    from zslengine.pipelines.training import launch
 
-    launch.work(Run(folder))
+    launch.work(RunFolder(folder))

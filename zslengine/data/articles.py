@@ -7,7 +7,7 @@ from pathlib import Path
 from zslengine.core.errors import UserError, some
 from zslengine.data.class_names import ClassNames
 from zslengine.data.dataset import name_key
-from zslengine.data.own_layout import visible_entries
+from zslengine.data.own.folder import visible_entries
 from zslengine.data.text_files import read_text
 
 

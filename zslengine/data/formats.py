@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from zslengine.core.errors import UserError, some
-from zslengine.data import part_features, xlsa17
-from zslengine.data.cub import read_cub
+from zslengine.data.benchmarks import head_to_beak, xlsa17
+from zslengine.data.benchmarks.cub import read_cub
+from zslengine.data.benchmarks.nabirds import read_nabirds
+from zslengine.data.benchmarks.photo_folders import is_sun, read_awa2, read_sun
 from zslengine.data.dataset import OWN, Dataset
-from zslengine.data.nabirds import read_nabirds
-from zslengine.data.own_data import read_own
-from zslengine.data.own_layout import LAYOUT, roles_in
-from zslengine.data.photo_folders import is_sun, read_awa2, read_sun
+from zslengine.data.own.folder import LAYOUT, roles_in
+from zslengine.data.own.reader import read_own
 
 
 def read_dataset(folder: Path, split_lists: Path | None = None, split: str | None = None) -> Dataset:
@@ -32,7 +32,7 @@ def read_dataset(folder: Path, split_lists: Path | None = None, split: str | Non
     return replace(dataset, split_lists=split_lists)
 
 
-def own_folder(folder: Path) -> Path | None:
+def own_data_folder(folder: Path) -> Path | None:
     """Where the user's own data lies, if that is what `folder` or its one child holds. Nothing is read."""
     reader = _find_reader(folder, None)
     return reader.args[0] if reader.func is read_own else None
@@ -74,6 +74,6 @@ def _reader(folder: Path, split: str | None) -> partial[Dataset] | None:
         return partial(read_own, folder)
     if has(*xlsa17.FILES):
         return partial(xlsa17.read_xlsa17, folder)
-    if has(*part_features.FILES):
-        return partial(part_features.read_part_features, folder, split)
+    if has(*head_to_beak.FILES):
+        return partial(head_to_beak.read_part_features, folder, split)
     return None

@@ -10,11 +10,11 @@ import numpy as np
 
 from zslengine.core.errors import UserError, some
 from zslengine.core.files import digest_arrays, digest_values
-from zslengine.data.benchmark_classes import NABIRDS_GROUPS, PROPOSED_VALIDATION, SPLIT_TITLES, UNSEEN_CLASSES
+from zslengine.data.benchmarks.classes import NABIRDS_GROUPS, PROPOSED_VALIDATION, SPLIT_TITLES, UNSEEN_CLASSES
+from zslengine.data.benchmarks.xlsa17 import is_xlsa17, read_xlsa17_lists, relative_path
 from zslengine.data.dataset import OWN, UNLABELLED, Dataset, class_number, name_key, species_name
-from zslengine.data.own_split import own_unseen
+from zslengine.data.own.split import own_unseen
 from zslengine.data.text_files import read_lines
-from zslengine.data.xlsa17 import is_xlsa17, read_xlsa17_lists, relative_path
 
 VALIDATION_FOLDS = 3
 _LIST_FILES = ("trainval.txt", "test_seen.txt", "test_unseen.txt")  # in the order of Role

@@ -8,8 +8,8 @@ import torch
 
 from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import SILENT, Progress
-from zslengine.core.settings.base import Settings
-from zslengine.methods.interface import Fit, Task
+from zslengine.core.settings import Settings
+from zslengine.methods.task import Fit, Task
 
 
 def hold_out(task: Task, fold: np.ndarray) -> tuple[Task, np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Pieces of screen that the pages share."""

@@ -1,0 +1,49 @@
+"""The viewer's own description: kept across pages, and set against the species' articles."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from widgets.common.text import literal
+from zslengine.core.errors import UserError
+from zslengine.store.run import RunFolder
+
+if TYPE_CHECKING:
+    from zslengine.methods.phrases.describer import Described, Describer
+
+
+def describer_of(run: RunFolder) -> "Describer":
+    return _describer(run.manifest.content_hash, run)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the articles")
+def _describer(content_hash: str, _run: RunFolder) -> "Describer":
+    from zslengine.methods.phrases.describer import Describer  # scikit-learn takes a second to import
+
+    return Describer(_run)
+
+
+def own_description(run: RunFolder) -> "Described | None":
+    if text := st.session_state.get("description"):
+        with suppress(UserError):  # the Describe page says what is wrong with it
+            return describer_of(run).describe(text)
+    return None
+
+
+def show_contest(contest: dict[str, Any]) -> None:
+    own = {"name": None, "score": contest["score"], "place": contest["rank"]}
+    rivals = [rival | {"place": at + (at >= contest["rank"])} for at, rival in enumerate(contest["rivals"], start=1)]
+    lines = [
+        f"{entry['place']}\\. {literal(entry['name'])} :gray[{entry['score']:.2f}]"
+        if entry["name"]
+        else f":primary-background[**{entry['place']}\\. Your description** {entry['score']:.2f}]"
+        for entry in sorted([own, *rivals], key=lambda entry: entry["place"])
+    ]
+    st.markdown("  \n".join(lines))
+
+
+def show_verdicts(judged: list[dict[str, Any]]) -> None:
+    for verdict, heading in (("supports", "Supported"), ("contradicts", "Contradicted")):
+        if phrases := [each["phrase"] for each in judged if verdict in each["parts"].values()]:
+            st.caption(f"{heading}: {literal('; '.join(phrases))}")

@@ -1,0 +1,52 @@
+"""Choose a run, and say how it was made."""
+
+import streamlit as st
+
+from widgets.common.access import is_visitor
+from widgets.common.text import literal, percent
+from zslengine.core.errors import UserError
+from zslengine.jobs.summary import protocol
+from zslengine.methods.registry import METHODS
+from zslengine.store.catalogue import BUILT_IN, finished_runs
+from zslengine.store.run import RunFolder
+
+ACCURACY_HELP = "Photos of unseen classes named rightly, choosing among the unseen classes; the mean over classes."
+H_HELP = (
+    "The harmonic mean of accuracy on seen and on unseen classes, when the model must choose among all of them. "
+    "Not calibrated."
+)
+AUSUC_HELP = "The area under the seen-unseen curve, from 0 to 1. Unlike H, it does not depend on calibration."
+PCK_HELP = "Visible keypoints found within a tenth of the bird's longer side of the annotation, on unseen species."
+PRECISION_HELP = (
+    "Reported part boxes with an IoU of 0.5 or more with the box around the annotated keypoints, on unseen species."
+)
+
+
+def how_to_get_a_run() -> str:
+    return "Ask the owner of this app to train one." if is_visitor() else "Start one on the Train page."
+
+
+def choose_run(method: str, width: int = 220) -> RunFolder:
+    runs = {run.name: run for run in finished_runs(method)}
+    names = sorted(runs, key=lambda name: name != BUILT_IN[method])
+    if not names:
+        raise UserError(f"There is no finished {METHODS[method].title} run. {how_to_get_a_run()}")
+    return runs[st.selectbox("Run", names, key="run", bind="query-params", width=width)]
+
+
+def show_protocol(run: RunFolder) -> None:
+    st.caption(literal(" ".join([protocol(run), *run.manifest.notes])))
+
+
+def show_accuracy(figures: dict[str, float | None], twin: dict[str, float | None] | None = None) -> None:
+    for key, label, explanation in (("zsl", "Unseen accuracy", ACCURACY_HELP), ("h", "H", H_HELP)):
+        value, other = figures[key], twin[key] if twin else None
+        gain = None if value is None or other is None else f"{value - other:+.1f}"
+        st.metric(label, percent(value), gain, help=explanation, width="content")
+
+
+def show_text_accuracy(figures: dict[str, float | None]) -> None:
+    """Head to beak's two figures. Its scores favour the seen classes, so an uncalibrated H says little."""
+    st.metric("Unseen accuracy", percent(figures["zsl"]), help=ACCURACY_HELP, width="content")
+    if figures["ausuc"] is not None:
+        st.metric("AUSUC", f"{figures['ausuc']:.3f}", help=AUSUC_HELP, width="content")

@@ -1,0 +1,141 @@
+"""A viewer's latest photos and what the models made of them, held in memory until the tab closes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+from PIL import Image, ImageOps
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from widgets.common.models import start_loading
+from widgets.common.text import literal
+from zslengine.birds.anatomy import BIRD
+from zslengine.charts.parts import marked_bird
+from zslengine.core.errors import UserError, some
+from zslengine.core.settings import DEFAULT_BACKBONE
+from zslengine.data.photos import MAX_MEGAPIXELS, Box, Photo, decode_photo
+from zslengine.pipelines.grounding.result import Grounding
+from zslengine.store.run import RunFolder
+
+KEPT = 12
+THUMBNAIL_SIDE = 256
+
+
+@dataclass
+class PhotoQuery:
+    """A photo, and which of its birds the viewer asks about."""
+
+    name: str
+    photo: Photo
+    within: Box | None = None
+    chosen: int = 0
+    sighting: Grounding | None = None
+    _answered: tuple[object, ...] = field(default=(), repr=False)
+
+    def sight(self, runs: dict[str, RunFolder]) -> Grounding | None:
+        """The models run again only when the question changes."""
+        models = [run.manifest.content_hash for run in runs.values()]
+        if self._answered and self._answered[0] != models:
+            self.chosen = 0  # another locator may find fewer birds
+        if self._answered != (question := (models, self.within, self.chosen)):
+            loading = start_loading(runs)
+            with st.spinner("Looking for the bird" if loading.done() else "Loading the models"):
+                self.sighting = loading.result().sight(self.photo, self.within, self.chosen)
+            self._answered = question
+        return self.sighting
+
+    def thumbnail(self) -> Image.Image:
+        view = self.photo.around(self.sighting.box) if self.sighting else self.photo.frame
+        return ImageOps.contain(self.photo.cut(view), (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+
+
+class UploadFeature(NamedTuple):
+    whole: np.ndarray
+    backbone: str
+    thumbnail: Image.Image
+
+
+def uploads() -> dict[str, PhotoQuery]:
+    """By file id, oldest first."""
+    return st.session_state.setdefault("uploads", {})
+
+
+def forget_upload(file_id: str) -> None:
+    uploads().pop(file_id, None)
+
+
+def upload_field(label: str) -> None:
+    """It empties once its files are read, since Streamlit would hold every one until the tab closes."""
+    key = f"files-{st.session_state.setdefault('upload_round', 0)}"
+
+    def take_and_empty() -> None:
+        _take(st.session_state[key])
+        _release(st.session_state[key])
+        st.session_state["upload_round"] += 1
+
+    # No list of extensions: the content decides what a file is.
+    st.file_uploader(
+        label,
+        accept_multiple_files=True,
+        key=key,
+        on_change=take_and_empty,
+        help=f"The last {KEPT} are kept. JPEG, PNG, HEIC, WebP, AVIF or TIFF, of up to {MAX_MEGAPIXELS} megapixels.",
+    )
+    for refusal in st.session_state.pop("refusals", []):
+        st.error(literal(refusal), icon=":material/broken_image:")
+
+
+def camera_field() -> None:
+    def take() -> None:
+        _take([shot] if (shot := st.session_state["shot"]) else [])
+
+    # Without a resolution the photo is as small as the column, and each change of width reopens the camera,
+    # which ignores the shutter meanwhile.
+    st.camera_input("Take a photo", label_visibility="collapsed", resolution="1080p", key="shot", on_change=take)
+
+
+def _take(files: Sequence[UploadedFile]) -> None:
+    kept, refusals = uploads(), []
+    if earlier := files[:-KEPT]:
+        refusals.append(f"Only the last {KEPT} files are kept, so not {some(file.name for file in earlier)}.")
+    for file in files[-KEPT:]:
+        try:
+            kept[file.file_id] = PhotoQuery(_free_name(file.name), decode_photo(file.getvalue()))
+            st.session_state["shown_upload"] = file.file_id
+        except UserError as error:
+            refusals.append(f"{file.name}: {error}")
+    for file_id in list(kept)[:-KEPT]:
+        del kept[file_id]
+    st.session_state["refusals"] = refusals
+
+
+def _release(files: Sequence[UploadedFile]) -> None:
+    """As Streamlit's own chat input does. There is no public call for it."""
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+
+def kept_uploads() -> dict[str, Image.Image]:
+    return {
+        query.name: marked_bird(query.photo, BIRD, seen.box, seen.keypoints, seen.parts)
+        for query in uploads().values()
+        if (seen := query.sighting)
+    }
+
+
+def upload_features() -> dict[str, UploadFeature]:
+    return {
+        query.name: UploadFeature(seen.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
+        for query in uploads().values()
+        if (seen := query.sighting) and DEFAULT_BACKBONE in seen.wholes
+    }
+
+
+def _free_name(name: str) -> str:
+    taken = {query.name for query in uploads().values()}
+    return next(each for each in (name, *(f"{name} ({n + 2})" for n in range(len(taken)))) if each not in taken)

@@ -1,0 +1,155 @@
+"""Mount the explorer of assets/explorer, and answer its requests for photos and neighbours."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
+from widgets.common.access import for_viewer, is_visitor
+from widgets.common.folders import dataset_in
+from widgets.common.run_data import data_folder_of
+from widgets.common.runs import how_to_get_a_run
+from widgets.common.text import literal, reporting_errors
+from widgets.common.uploads import upload_features
+from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner, runs_with_a_map
+from zslengine.analysis.embeddings.thumbnails import Thumbnails
+from zslengine.analysis.results.comparison import recognisers
+from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
+from zslengine.core.errors import UserError
+from zslengine.data.dataset import OWN
+from zslengine.maps.atlas import atlas_digest
+from zslengine.maps.layouts import cached_keys
+from zslengine.store.catalogue import BUILT_IN
+from zslengine.store.run import RunFolder
+
+PHOTO_SIDE = 256
+
+
+class ExplorerRequest(BaseModel):
+    """What a browser asks for."""
+
+    scene: str
+    serial: float = 0
+    photos: list[NonNegativeInt] = Field([], max_length=64)
+    dot: NonNegativeInt | None = None
+    scope: str | None = None
+
+
+def choose_pair() -> tuple[RunFolder, RunFolder | None]:
+    """A run, and the one to its left. An AIBE run needs none, since it has its twin."""
+    runs = {run.name: run for run in runs_with_a_map(recognisers())}
+    if not runs:
+        raise UserError(f"There is no finished AIBE run. {how_to_get_a_run()}")
+    names = sorted(runs, key=lambda name: name != BUILT_IN["aibe"])
+    shared: dict[str, Any] = {"bind": "query-params", "label_visibility": "collapsed"}
+    st.caption("Run", width="content")
+    run = runs[st.selectbox("Run", names, key="run", width=170, **shared)]
+    usual = None if run.manifest.method == "aibe" else map_owner(run, None)
+    others = {other.name: other for other in comparable(run, list(runs.values()))}
+    placeholder = usual.name if usual else "its twin without USA"
+    st.caption("against", width="content")
+    name = st.selectbox("Against", others, index=None, placeholder=placeholder, key="versus", width=200, **shared)
+    return run, others[name] if name else usual
+
+
+def scene_of(run: RunFolder, versus: RunFolder | None) -> Scene:
+    owner = map_owner(run, versus)
+    contents = [f"{own.folder} {own.manifest.content_hash}" for own in (owner, versus, run) if own]
+    digest = atlas_digest(owner)
+    return _scene((*contents, *(cached_keys(digest) if digest else ())), run, versus)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _scene(contents: tuple[str, ...], _run: RunFolder, _versus: RunFolder | None) -> Scene:
+    return Scene(make_pair(_run, _versus))
+
+
+def photos_for(scene: Scene) -> tuple[Thumbnails | None, str]:
+    """The photos on disk, and either their credit or how to get them."""
+    run, dataset = scene.pair.atlas.run, scene.pair.atlas.split.dataset
+    if is_visitor():
+        remedy = "Ask the owner of this app for them."
+    elif dataset == OWN:
+        remedy = "Give their folder on the Train page."
+    else:
+        remedy = "Download them on the Train page, or give their folder there."
+    if dataset == OWN and run.manifest.backbone is None:
+        return None, "This run was trained on ready-made features, so there are no photos to show."
+    if (folder := data_folder_of(run)) is None:
+        whose = "this run" if dataset == OWN else dataset
+        return None, f"The photos of {whose} are not shipped with the app. {remedy}"
+    try:
+        thumbnails = _thumbnails(scene.data["id"], folder, scene)
+    except (UserError, OSError):
+        return None, f"The data folder has none of this run's {dataset} photos. {remedy}"
+    total = len(scene.pair.atlas.rows)
+    lacking = f" The data folder has {thumbnails.at_hand:,} of the {total:,}." if thumbnails.at_hand < total else ""
+    return thumbnails, thumbnails.credit + lacking
+
+
+@st.cache_resource(max_entries=4, ttl="10m", show_spinner=False)
+def _thumbnails(scene_id: str, folder: Path, _scene: Scene) -> Thumbnails:
+    return Thumbnails(_scene.pair.atlas, dataset_in(folder))
+
+
+def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, fitted: str | None) -> None:
+    """`fitted` is a layout to switch to."""
+    placed = {
+        name: scene.upload(name, own.whole, own.backbone, own.thumbnail) for name, own in upload_features().items()
+    }
+    data = {
+        "scene": scene.data,
+        "uploads": [upload for upload in placed.values() if upload],
+        "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note), "canOpen": _can_open(scene)},
+        "fitted": fitted,
+    }
+    st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
+    if left_out := [name for name, upload in placed.items() if not upload]:
+        reason = "An upload can be placed only among the stored features of the frozen backbone that described it"
+        st.caption(literal(f"{reason}, so this map lacks {', '.join(left_out)}."))
+
+
+@st.fragment
+@reporting_errors()
+def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
+    reply = None
+    if request := _understood(st.session_state.get("courier", {}).get("wanted"), scene):
+        pictures = [(dot, thumbnails and thumbnails.of(scene.photos[dot], PHOTO_SIDE)) for dot in request.photos]
+        reply = {"scene": request.scene, "serial": request.serial, "pictures": pictures}
+        if request.dot is not None and request.scope in scene.pair.scopes:
+            (around,) = scene.around(np.array([request.dot]), request.scope)
+            reply["around"] = around | {
+                "dot": request.dot,
+                "scope": request.scope,
+                "path": for_viewer(scene.path(request.dot)),
+            }
+    courier = st.components.v2.component("courier", js=explorer_file("courier.js"))
+    result = courier(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
+    if _can_open(scene) and (request := _understood(result.get("open"), scene)) and request.dot is not None:
+        st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
+
+
+def _can_open(scene: Scene) -> bool:
+    """The Photo page knows CUB's species, and looks a path up in the app's data folder, which may be other data."""
+    return scene.pair.atlas.split.dataset != OWN
+
+
+def _understood(message: object, scene: Scene) -> ExplorerRequest | None:
+    """None for a request that is malformed, or left over from another run."""
+    try:
+        request = ExplorerRequest.model_validate(message)
+    except ValidationError:
+        return None
+    return (
+        request
+        if request.scene == scene.data["id"] and max([request.dot or 0, *request.photos]) < len(scene.photos)
+        else None
+    )
+
+
+@cache
+def _explorer_sources() -> dict[str, Any]:
+    return {"js": explorer_script("app"), "css": explorer_file("explorer.css")}

@@ -1,0 +1,56 @@
+"""What the built-in models found in a user's own photos, which have no annotations to compare with."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from widgets.common.folders import dataset_in
+from widgets.common.run_data import data_folder_of
+from widgets.common.tables import long_table
+from widgets.common.text import literal, percent, reporting_errors
+from zslengine.analysis.photo_files import photo_rows
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.charts.parts import marked_bird
+from zslengine.core.errors import UserError
+from zslengine.data.anatomy import to_pixels
+from zslengine.data.dataset import Dataset
+from zslengine.data.photos import read_photo
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
+
+COLUMNS = 6
+PER_PAGE = 18
+
+
+def found_parts(run: RunFolder) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        st.metric("Photos with a bird found", percent(run.metrics["birds_found"]), width="content")
+        st.caption("These photos have no annotations, so accuracy is unknown. Those with no bird found come first.")
+    if folder := data_folder_of(run):
+        with reporting_errors():
+            _gallery(run, dataset_in(folder))
+    else:
+        st.info("The gallery needs this run's photos. Give their folder on the Train page.")
+    if no_bird := run.metrics["no_bird"]:
+        long_table(pd.DataFrame({"No bird found in": no_bird}), "no-bird", "The photos in which no bird was found")
+
+
+def _gallery(run: RunFolder, dataset: Dataset) -> None:
+    split, found = read_split(run), run.read_arrays("boxes")
+    files, order = photo_rows(split, dataset), np.argsort(found["has_bird"], kind="stable")
+    order, cards = order[files[order] >= 0], st.container()
+    with st.container(horizontal_alignment="center"):
+        page = st.pagination(math.ceil(len(order) / PER_PAGE), key="page", bind="query-params")
+    for place, row in enumerate(order[(page - 1) * PER_PAGE : page * PER_PAGE]):
+        if place % COLUMNS == 0:
+            columns = cards.columns(COLUMNS, gap="xsmall")
+        with columns[place % COLUMNS].container(gap="xxsmall"), reporting_errors():
+            if not split.shows(row, dataset, files[row]):
+                raise UserError(f"{split.paths[row]} has changed since this run. Restore it, or train again.")
+            bird = found["birds"][row]
+            marks = (to_pixels(found[name][None, row].astype(float), bird[None])[0] for name in ("keypoints", "parts"))
+            tile = marked_bird(read_photo(dataset.file(files[row])), ANATOMIES[split.dataset], bird, *marks)
+            st.image(tile, width="stretch", alt="A photo with its detected parts")
+            st.caption(("" if found["has_bird"][row] else ":orange-badge[no bird] ") + literal(split.paths[row]))

@@ -1,0 +1,66 @@
+"""A page of test photos, each with its detections beside its annotations."""
+
+import math
+
+import numpy as np
+import streamlit as st
+
+from widgets.common.text import literal, reporting_errors, seen_badge
+from zslengine.analysis.parts.errors import Scope
+from zslengine.analysis.parts.gallery import CheckedPhoto
+from zslengine.charts.parts import marked_bird
+from zslengine.data.photos import read_photo
+from zslengine.store.catalogue import BUILT_IN, can_ground
+from zslengine.store.run import RunFolder
+
+COLUMNS = 3
+PER_PAGE = 9
+
+
+def to_first_page() -> None:
+    st.session_state["page"] = 1
+
+
+def part_gallery(run: RunFolder, photos: list[CheckedPhoto], scope: Scope) -> None:
+    cards = st.container()
+    with st.container(horizontal_alignment="center"):
+        page = st.pagination(math.ceil(len(photos) / PER_PAGE), key="page", bind="query-params")
+    for place, photo in enumerate(photos[(page - 1) * PER_PAGE : page * PER_PAGE]):
+        if place % COLUMNS == 0:
+            row = cards.columns(COLUMNS)
+        with row[place % COLUMNS].container(border=True, gap="xsmall", height="stretch"), reporting_errors():
+            _card(run, photo, scope)
+
+
+def _card(run: RunFolder, photo: CheckedPhoto, scope: Scope) -> None:
+    st.markdown(f"**{literal(photo.species)}** {seen_badge(photo.seen)}")
+    picture = read_photo(photo.file)
+    wrong = np.flatnonzero(photo.is_visible & ~photo.is_hit & scope.keypoints)
+    corrections = {int(at): photo.annotated[0][at] for at in wrong}
+    sides = {"Detected": (photo.detected, corrections), "Annotated": (photo.annotated, {})}
+    for side, (caption, (marks, lines)) in zip(st.columns(2, gap="xsmall"), sides.items(), strict=True):
+        tile = marked_bird(picture, scope.anatomy, photo.bird, *marks, only=scope.part, corrections=lines)
+        side.image(tile, caption, width="stretch", alt=f"{caption} parts")
+    st.markdown(f":small[{_verdict(photo, scope)}]")
+    if photo.photographer:
+        st.caption(literal(f"Photo: {photo.photographer}"))
+    if run.manifest.dataset == "CUB":
+        using = {"using": run.name} if run.name != BUILT_IN["detector"] and can_ground(run) else {}
+        st.page_link(
+            "views/photo.py",
+            label="Open in Photo",
+            icon=":material/arrow_forward:",
+            query_params={"photo": photo.path, **using},
+        )
+
+
+def _verdict(photo: CheckedPhoto, scope: Scope) -> str:
+    (found, visible), (keypoint, error) = scope.found(photo), scope.worst(photo)
+    sentences = [f"{found} of {visible} keypoints found.", f"Worst: {keypoint}, {error:.0%} off."] if visible else []
+    invented = scope.missing(photo, "Hidden but reported")
+    lists = {
+        "Missed": scope.missing(photo, "Missed"),
+        "Hidden": [part for part in scope.missing(photo, "Hidden") if part not in invented],
+        "Hidden but reported": invented,
+    }
+    return " ".join(sentences + [f"{how}: {', '.join(parts)}." for how, parts in lists.items() if parts])

@@ -1,0 +1,55 @@
+"""The Photo page's two components. Their scripts are in assets/photo."""
+
+from typing import Any
+
+import streamlit as st
+from pydantic import FiniteFloat, TypeAdapter
+
+from widgets.common.uploads import PhotoQuery
+from zslengine.birds.phrases.phrase import Phrase
+from zslengine.charts.field_guide import bird_picker, field_guide
+from zslengine.core.workspace import bundled
+from zslengine.data.dataset import species_name
+from zslengine.pipelines.grounding.result import Grounding
+
+_BOX = TypeAdapter(tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat])
+
+
+def _component(name: str) -> Any:
+    shapes, script, css = (
+        (bundled("assets") / "photo" / file).read_text(encoding="utf-8")
+        for file in ("shapes.js", f"{name}.js", "photo.css")
+    )
+    return st.components.v2.component(name, js=shapes + script, css=css)
+
+
+def show_field_guide(query: PhotoQuery, sighting: Grounding, own: list[Phrase]) -> None:
+    """`own` are the phrases of the viewer's description, if there is one."""
+    classes = [sighting.classification.classes[label] for label in sighting.classification.likeliest]
+    texts = {f"the {species_name(name)} article": sighting.phrases.get(name, []) for name in classes}
+    texts |= {"your description": own} if own else {}
+    descriptions = {title: sighting.judged(phrases) for title, phrases in texts.items()}
+    _component("field_guide")(key="field-guide", data=field_guide(query.photo, sighting, descriptions))
+    st.caption(
+        "Point at a part, a mark or a phrase. Marks are learned from seen species and read from this photo; each "
+        "percentage is the chance that CUB's class table would agree. Phrases are linked to parts by a word list, "
+        "not by learning."
+    )
+
+
+def show_bird_picker(query: PhotoQuery) -> None:
+    def pick() -> None:
+        if query.sighting and (number := st.session_state["picker"]["picked"]) in range(len(query.sighting.birds)):
+            query.chosen = int(number)
+
+    def crop() -> None:
+        if box := st.session_state["picker"]["cropped"]:
+            query.within, query.chosen = _BOX.validate_python(box), 0
+
+    def uncrop() -> None:
+        query.within, query.chosen = None, 0
+
+    data = bird_picker(query.photo, query.sighting, query.within)
+    _component("bird_picker")(key="picker", data=data, on_picked_change=pick, on_cropped_change=crop)
+    if query.within is not None:
+        st.button("Use the whole photo", icon=":material/crop_free:", on_click=uncrop)

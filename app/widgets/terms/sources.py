@@ -1,0 +1,79 @@
+"""The articles and photos behind the Terms page, or a note on how to get them. No note names a folder."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from widgets.common.access import is_visitor
+from widgets.common.folders import GET_DATA, dataset_in, link_to_downloads
+from widgets.common.run_data import articles_folder_of, data_folder_of
+from zslengine.analysis.terms.crops import TermResponses, uses_stored_features
+from zslengine.core.errors import UserError
+from zslengine.data.articles import read_articles
+from zslengine.data.dataset import OWN
+from zslengine.store.catalogue import detector_of
+from zslengine.store.run import RunFolder
+
+
+@st.cache_resource(max_entries=2, ttl="1m", show_spinner="Reading the articles")
+def _articles(folder: Path, classes: list[str]) -> list[str]:
+    return read_articles(folder, classes)
+
+
+@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the part features")
+def _responses(content_hash: str, folder: Path, _run: RunFolder) -> TermResponses:
+    return TermResponses(_run, dataset_in(folder))
+
+
+def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[str] | None:
+    lack = "They are not shipped with the app"
+    try:
+        if folder := articles_folder_of(run):
+            return _articles(folder, classes)
+    except (UserError, OSError):
+        lack = "The chosen folder does not have one for each of this run's species"
+    st.info(f"{purpose} needs the articles. {lack}. {_remedy(run)}", icon=":material/article:")
+    if not is_visitor() and run.manifest.dataset != OWN:
+        st.page_link(
+            "views/train.py", label="Get articles", icon=":material/download:", query_params={"view": GET_DATA}
+        )
+    return None
+
+
+def responses_or_note(run: RunFolder) -> TermResponses | None:
+    if reason := _why_no_features(run):
+        st.info(reason, icon=":material/hide_image:")
+        return None
+    lack = "They are not shipped with the app"
+    if folder := data_folder_of(run):
+        try:
+            if responses := _responses(run.manifest.content_hash, folder, run):
+                return responses
+            lack = "The chosen folder has none of this run's test photos"
+        except (UserError, OSError):
+            lack = "They cannot be read from the chosen folder"
+    photos = "this run's photos" if run.manifest.dataset == OWN else f"the photos of {run.manifest.dataset}"
+    st.info(f"Showing crops needs {photos}. {lack}. {_remedy(run)}", icon=":material/image:")
+    if run.manifest.dataset == "CUB":
+        link_to_downloads()
+    return None
+
+
+def _why_no_features(run: RunFolder) -> str:
+    if not uses_stored_features(run):
+        return (
+            "This run's part features are not stored. For crops, choose a run on a detector's own boxes and features."
+        )
+    try:
+        detector_of(run)
+    except UserError:
+        return (
+            "Crops need the detector run that this run was trained on. Add it to the workspace, or choose another run."
+        )
+    return ""
+
+
+def _remedy(run: RunFolder) -> str:
+    if is_visitor():
+        return "The app's owner can add them."
+    return f"{'Give' if run.manifest.dataset == OWN else 'Download them, or give'} their folder on the Train page."

@@ -1,0 +1,32 @@
+"""A tour of the real pages, in a bar at the foot of the window. Its step is the URL's `tour`."""
+
+import streamlit as st
+
+from widgets.tour.steps import STEPS, Step
+
+
+def tour(page_title: str) -> None:
+    """A link with a step of another page, or with none, gets the offer."""
+    name = st.query_params.get("tour")
+    at = next((at for at, step in enumerate(STEPS) if (step.name, step.page) == (name, page_title.lower())), None)
+    if at is None:
+        with st.container(key="tour-offer", width="content"):
+            _link(STEPS[0], "Take the tour", ":material/explore:")
+        return
+    step = STEPS[at]
+    words, controls = st.bottom.container(key="tour").columns([4, 1], vertical_alignment="center")
+    words.markdown(f"**{at + 1} of {len(STEPS)}. {step.title}.** {step.words()}")
+    with controls.container(horizontal=True, gap="xxsmall", vertical_alignment="center", horizontal_alignment="right"):
+        if at > 0:
+            _link(STEPS[at - 1], "Back", ":material/arrow_back:")
+        if at + 1 < len(STEPS):
+            _link(STEPS[at + 1], "Next", ":material/arrow_forward:")
+        st.button("End", type="tertiary", icon=":material/close:", on_click=_end)
+
+
+def _link(step: Step, label: str, icon: str) -> None:
+    st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params={"tour": step.name, **step.view()})
+
+
+def _end() -> None:
+    st.query_params.pop("tour", None)

@@ -1,0 +1,44 @@
+"""A field for each of a method's settings, built from their declarations."""
+
+from typing import Any, Literal, get_args, get_origin
+
+import streamlit as st
+
+from widgets.common.text import literal
+from zslengine.methods.registry import parse_assignments, settings_of
+
+
+def settings_fields(method: str, preset: dict[str, Any], swept: str | None = None) -> dict[str, list[str]]:
+    """Only what the user filled in. An empty field shows the value that it will take: the preset's, or our default."""
+    kind = settings_of(method)
+    searchable = "Several values, with commas between them, let the validation classes choose."
+    assignments = []
+    for place, (name, field) in enumerate(kind.model_fields.items()):
+        if place % 2 == 0:
+            row = st.columns(2)
+        standing = [preset[name]] if name in preset else kind.default_search.get(name, [field.default])
+        shared: dict[str, Any] = {
+            "label": name,
+            "placeholder": ", ".join(map(_shown, standing)),
+            "help": f"{literal(field.description or '')} {searchable if name in kind.searchable else ''}",
+            "disabled": name == swept,
+            "key": f"{method}.{name}",
+            "bind": "query-params",
+        }
+        if choices := choices_of(field.annotation):
+            value = row[place % 2].selectbox(options=choices, index=None, **shared)
+        else:
+            value = row[place % 2].text_input(**shared).strip()
+        if value and name != swept:
+            assignments.append(f"{name}={value}")
+    return parse_assignments(assignments)
+
+
+def choices_of(annotation: object) -> list[str]:
+    if annotation is bool:
+        return ["true", "false"]
+    return list(map(str, get_args(annotation))) if get_origin(annotation) is Literal else []
+
+
+def _shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else "automatic" if value is None else str(value).lower()

@@ -1,0 +1,1 @@
+"""Photos and class centres in an embedding space."""

@@ -1,0 +1,179 @@
+"""Two models on one map: an AIBE run's twins, or any two recognisers that were tested on the same photos."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from zslengine.core.errors import UserError
+from zslengine.core.files import digest_values
+from zslengine.data.dataset import name_key
+from zslengine.data.splits import Role, Split
+from zslengine.maps.atlas import CONTEST_OF, Answers, Atlas, MappedModel, has_full_atlas, read_atlas
+from zslengine.maps.layouts import Anchors
+from zslengine.methods.registry import RECOGNISERS, recognises
+from zslengine.store.catalogue import finished_runs
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
+
+CONFUSIONS_LISTED = 2
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    """Each has a row for every class of the split."""
+
+    photos: np.ndarray
+    accuracy: np.ndarray  # in percent; NaN with no photo
+    distance: np.ndarray  # NaN where unknown
+    taken_for: list[list[tuple[int, int]]]  # the commonest wrong names, and their counts
+
+
+@dataclass(frozen=True)
+class Pair:
+    atlas: Atlas  # whose photos and maps are drawn
+    models: list[MappedModel]  # left and right, with the same frames
+
+    @property
+    def are_twins(self) -> bool:
+        return self.models[0].run == self.models[1].run
+
+    @property
+    def scopes(self) -> list[str]:
+        shared = [scope for scope, contest in CONTEST_OF.items() if all(contest in own.contests for own in self.models)]
+        return [scope for scope in shared if self.atlas.within(scope).any()]
+
+    def named_counts(self, model: MappedModel) -> np.ndarray:
+        """(classes,) how many of the unlabelled photos the model gives each name."""
+        named = model.contests[CONTEST_OF["unlabelled"]].named[self.atlas.within("unlabelled")]
+        return np.bincount(named, minlength=len(self.atlas.species))
+
+    def by_class(self, model: MappedModel, scope: str) -> ClassFigures:
+        shown, classes = self.atlas.within(scope), len(self.atlas.species)
+        counts = np.zeros((classes, classes), int)
+        np.add.at(counts, (self.atlas.labels[shown], model.contests[CONTEST_OF[scope]].named[shown]), 1)
+        photos, wrong = counts.sum(axis=1), counts - np.diag(counts.diagonal())
+        commonest = np.argsort(-wrong, axis=1, kind="stable")[:, :CONFUSIONS_LISTED].tolist()
+        return ClassFigures(
+            photos,
+            100 * counts.diagonal() / np.where(photos > 0, photos, np.nan),
+            np.full(classes, np.nan) if model.distance is None else model.distance[-1],
+            [
+                [(other, int(wrong[own, other])) for other in row if wrong[own, other]]
+                for own, row in enumerate(commonest)
+            ],
+        )
+
+    def class_table(self) -> pd.DataFrame:
+        """The unseen classes, for downloading."""
+        names, table = self.atlas.species, pd.DataFrame({"Class": self.atlas.species})
+        figures = {self.short_title(model): self.by_class(model, "unseen") for model in self.models}
+        for measure in ("accuracy", "distance"):
+            for title, own in figures.items():
+                table[f"{measure.capitalize()} {title}"] = getattr(own, measure).astype(float)
+        for title, own in figures.items():
+            table[f"Taken for {title}"] = ["; ".join(f"{names[at]} ({n})" for at, n in row) for row in own.taken_for]
+        for model in self.models if "unlabelled" in self.scopes else ():
+            table[f"Unlabelled photos named {self.short_title(model)}"] = self.named_counts(model)
+        return table[self.atlas.split.unseen]
+
+    def short_title(self, model: MappedModel) -> str:
+        """For the middle of a sentence."""
+        return f"w{model.title[1:]}" if self.are_twins else model.title
+
+
+def unseen_photos_of(run: RunFolder) -> str:
+    """Equal for two runs that can be compared."""
+    return _unseen_photos(run, run.manifest.content_hash)
+
+
+def comparable(run: RunFolder, others: list[RunFolder]) -> list[RunFolder]:
+    found = []
+    for other in others:
+        with suppress(UserError):  # `zsl runs` reports damaged runs
+            same_classes = (other.manifest.dataset, other.manifest.split) == (run.manifest.dataset, run.manifest.split)
+            if other != run and same_classes and unseen_photos_of(other) == unseen_photos_of(run):
+                found.append(other)
+    return found
+
+
+def runs_with_a_map(recognisers: list[RunFolder]) -> list[RunFolder]:
+    """The AIBE runs, then those that can borrow the map of one."""
+    owners = [run for run in recognisers if run.manifest.method == "aibe"]
+    return owners + [run for run in recognisers if run not in owners and comparable(run, owners)]
+
+
+def map_owner(run: RunFolder, versus: RunFolder | None) -> RunFolder:
+    """The AIBE run whose map is drawn: one of the two if possible, and one with a full atlas if possible."""
+    owners = [own for own in (run, versus) if own and own.manifest.method == "aibe"]
+    owners = owners or comparable(run, finished_runs("aibe"))
+    if not owners:
+        raise UserError(f"No AIBE run has mapped the photos of {run.name}. Train one on the same data and split.")
+    return max(owners, key=has_full_atlas)
+
+
+def make_pair(run: RunFolder, versus: RunFolder | None = None) -> Pair:
+    """Without `versus`, an AIBE run's twins. Otherwise `versus` is on the left."""
+    if versus is None:
+        if run.manifest.method != "aibe":
+            raise UserError(f"{run.name} is not an AIBE run, so it has no twin. Name a run to compare it with.")
+        atlas = read_atlas(run)
+        return Pair(atlas, atlas.models)
+    for own in (run, versus):
+        if not recognises(own.manifest.method):
+            raise UserError(f"{own.name} does not name classes. Compare runs of {', '.join(RECOGNISERS)}.")
+    if not comparable(run, [versus]):
+        raise UserError(f"{versus.name} is not another run on the unseen photos of {run.name}. Choose one that is.")
+    atlas = read_atlas(map_owner(run, versus))
+    models = [atlas.models[-1] if own == atlas.run else _carried(read_atlas(own), atlas) for own in (versus, run)]
+    if models[0].steps != models[1].steps:
+        models = [_finished(model) for model in models]
+    titles = [versus.name, run.name] if versus.name != run.name else [f"{versus.name} (other)", run.name]
+    return Pair(atlas, [replace(model, title=title) for model, title in zip(models, titles, strict=True)])
+
+
+def join(names: list[str], within: list[str]) -> np.ndarray:
+    """The place of each name in the other list, or -1."""
+    place_of = {name: place for place, name in enumerate(within)}
+    return np.array([place_of.get(name, -1) for name in names])
+
+
+def class_keys(split: Split) -> list[str]:
+    """Formats order and spell their classes differently. Two classes of one name keep their numbers."""
+    keys = [name_key(name) for name in split.classes]
+    return keys if len(set(keys)) == len(keys) else split.classes
+
+
+@lru_cache(maxsize=1024)
+def _unseen_photos(run: RunFolder, content_hash: str) -> str:
+    split = read_split(run)
+    if split.identity:
+        return digest_values(split.identity, split.paths)
+    keys = class_keys(split)
+    return digest_values(sorted((split.paths[row], keys[split.labels[row]]) for row in split.rows(Role.TEST_UNSEEN)))
+
+
+def _carried(source: Atlas, target: Atlas) -> MappedModel:
+    """The source's own model in the target's order of photos and classes. Its centres keep their own anchors."""
+    model, keys = source.models[-1], (class_keys(source.split), class_keys(target.split))
+    photos, to_photo = join(target.paths, source.paths), join(source.paths, target.paths)
+    classes, to_class = join(keys[1], keys[0]), join(keys[0], keys[1])
+    same_seen = min(photos.min(), to_photo.min(), classes.min(), to_class.min()) >= 0
+    contests = {}
+    for contest, own in model.contests.items():
+        if contest in target.visual_centres and (contest == "unseen" or same_seen):
+            centres = own.centres[:, classes] if isinstance(own.centres, Anchors) else None
+            moved = centres and Anchors(to_photo[centres.rows], centres.weights)
+            contests[contest] = Answers(to_class[own.named[photos]], own.right[:, photos], moved)
+    distance = None if model.distance is None else np.where(classes >= 0, model.distance[:, classes], np.nan)
+    return replace(model, contests=contests, distance=distance)
+
+
+def _finished(model: MappedModel) -> MappedModel:
+    contests = {
+        contest: Answers(own.named, own.right[-1:], own.centres and own.centres[-1:])
+        for contest, own in model.contests.items()
+    }
+    return replace(model, contests=contests, steps=(), distance=None if model.distance is None else model.distance[-1:])

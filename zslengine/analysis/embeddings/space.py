@@ -1,0 +1,120 @@
+"""The embedding space itself, where distances are true: a run's photos and centres."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zslengine.analysis.embeddings.pairs import Pair, class_keys, join
+from zslengine.core.errors import UserError
+from zslengine.data.dataset import UNLABELLED
+from zslengine.maps.atlas import CONTEST_OF, Atlas
+from zslengine.maps.neighbours import anchor, distance_of, nearest, unit
+from zslengine.methods.aibe.unseen_maps import TWINS
+from zslengine.store.catalogue import finished_runs
+from zslengine.store.evaluation import scored_rows
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_features, read_split
+
+NEIGHBOURS = 6
+CENTRES = 3
+
+
+@dataclass(frozen=True)
+class Space:
+    photos: np.ndarray  # (photos, width), of unit length
+    centres: dict[str, np.ndarray]  # (classes, width) for each twin
+
+
+def read_space(run: RunFolder, atlas: Atlas) -> Space:
+    """An AIBE run's vectors, in the order of `atlas`, which may be another run's."""
+    source, split, weights = _feature_source(run), read_split(run), run.read_arrays("weights")
+    if source == run:
+        features, paths = read_features(run, "test"), [split.paths[row] for row in scored_rows(split)]
+    else:
+        features, paths = read_features(source, "whole"), split.paths
+    classes = join(class_keys(atlas.split), class_keys(split))
+    return Space(
+        unit(features[join(atlas.paths, paths)]), {twin: weights[f"{twin}.centres"][classes] for twin in TWINS}
+    )
+
+
+def spaces_of(pair: Pair) -> dict[RunFolder, Space]:
+    """Those of the map's run and of the two models, as far as they have one and its features are at hand."""
+    spaces = {}
+    for run in {pair.atlas.run, *(model.run for model in pair.models if model.twin)}:
+        try:
+            spaces[run] = read_space(run, pair.atlas)
+        except UserError:
+            continue
+    return spaces
+
+
+def surroundings(
+    pair: Pair, spaces: dict[RunFolder, Space], scope: str, photos: np.ndarray, among: np.ndarray
+) -> list[dict[str, Any]]:
+    """For each of `photos`, its nearest photos of those `among`, and each model's nearest centres and any true one.
+
+    Both are lists of a place and a distance.
+    """
+    found: list[dict[str, Any]] = [{"neighbours": [], "centres": [[], []]} for _ in photos]
+    if space := spaces.get(pair.atlas.run):
+        rows, cosines = nearest(space.photos[photos], space.photos[among], NEIGHBOURS + 1)
+        for own, photo, near, distances in zip(found, photos, among[rows], distance_of(cosines), strict=True):
+            own["neighbours"] = listed(near[near != photo], distances[near != photo])[:NEIGHBOURS]
+    classes = np.flatnonzero(pair.atlas.split.unseen | (CONTEST_OF[scope] == "all"))
+    for side, model in enumerate(pair.models):
+        if model.twin and (space := spaces.get(model.run)):
+            every = distance_of(space.photos[photos] @ space.centres[model.twin].T)
+            for own, label, distances in zip(found, pair.atlas.labels[photos], every, strict=True):
+                truth = [] if label == UNLABELLED else [label]
+                closest = list(dict.fromkeys([*classes[np.argsort(distances[classes])[:CENTRES]], *truth]))
+                own["centres"][side] = listed(np.array(closest), distances[closest])
+    return found
+
+
+def place_upload(
+    pair: Pair, spaces: dict[RunFolder, Space], feature: np.ndarray, backbone: str
+) -> dict[str, Any] | None:
+    """A new photo's anchors and surroundings, or None if the map is not of that frozen backbone."""
+    fitting = {
+        run: own for run, own in spaces.items() if run.manifest.backbone == backbone and not run.manifest.fine_tuned
+    }
+    if not (space := fitting.get(pair.atlas.run)):
+        return None
+    photo, centres = unit(feature.reshape(1, -1)), []
+    classes = np.flatnonzero(pair.atlas.split.unseen | ("all" in pair.scopes))
+    for model in pair.models:
+        if model.twin and model.run in fitting:
+            rows, cosines = nearest(photo, fitting[model.run].centres[model.twin][classes], CENTRES)
+            centres.append(listed(classes[rows[0]], distance_of(cosines[0])))
+        else:
+            centres.append([])
+    rows, cosines = nearest(photo, space.photos, NEIGHBOURS)
+    neighbours = listed(rows[0], distance_of(cosines[0]))
+    return {"anchors": anchor(photo, space.photos), "neighbours": neighbours, "centres": centres}
+
+
+def listed(places: np.ndarray, distances: np.ndarray) -> list[tuple[int, float]]:
+    return [(place, round(distance, 3)) for place, distance in zip(places.tolist(), distances.tolist(), strict=True)]
+
+
+def missing_features(run: RunFolder) -> str | None:
+    """Why a run's vectors cannot be read, if they cannot."""
+    try:
+        _feature_source(run)
+    except UserError as error:
+        return str(error)
+    return None
+
+
+def _feature_source(run: RunFolder) -> RunFolder:
+    if run.manifest.method != "aibe":
+        raise UserError(f"{run.name} is not an AIBE run, so it has no embeddings. Choose one that is.")
+    if (run.folder / "features.safetensors").is_file():
+        return run
+    for source in (*finished_runs("detector"), *finished_runs("teacher")):
+        if source.manifest.content_hash == run.manifest.built_on:
+            return source
+    remedy = "Copy the run that it was built on into the workspace" if run.manifest.built_on else "Train it again"
+    raise UserError(f"The features of {run.name} are not at hand. {remedy}.")

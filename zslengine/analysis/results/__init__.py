@@ -1,0 +1,1 @@
+"""Recognisers' figures, predictions and mistakes."""

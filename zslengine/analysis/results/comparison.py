@@ -1,0 +1,159 @@
+"""Recogniser runs side by side, and beside the published figures."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from zslengine.analysis.results.published import Published, all_published, published
+from zslengine.core.errors import UserError
+from zslengine.core.metrics import FIGURES
+from zslengine.methods.registry import RECOGNISERS, recognises, title_of
+from zslengine.store.catalogue import all_runs, finished_runs
+from zslengine.store.run import RunFolder
+
+OURS = "zslengine"
+HEADINGS = {"zsl": "Accuracy", "zsl_per_photo": "Per photo", "seen": "S", "unseen": "U", "h": "H", "ausuc": "AUSUC"}
+_HEADLINES = ("AIBE", "PZSC-DET")
+
+
+@dataclass(frozen=True, order=True)
+class Benchmark:
+    dataset: str
+    split: str
+    data_id: str = ""  # of own data
+
+    @classmethod
+    def of(cls, run: RunFolder) -> "Benchmark":
+        return cls(run.manifest.dataset, run.manifest.split, run.manifest.data_id or "")
+
+    def __str__(self) -> str:
+        return f"Own {self.data_id}" if self.data_id else f"{self.dataset} {self.split.upper()}"
+
+
+def recognisers() -> list[RunFolder]:
+    """Those of our own methods first, method by method."""
+    runs = []
+    for run in all_runs():
+        with suppress(UserError):  # `zsl runs` reports unfinished and damaged runs
+            if recognises(run.manifest.method):
+                runs.append(run)
+    places = {method: place for place, method in enumerate(RECOGNISERS)}
+    return sorted(runs, key=lambda run: places.get(run.manifest.method, len(places)))
+
+
+def figures_table(runs: Sequence[RunFolder]) -> pd.DataFrame:
+    rows = [
+        {"Run": name, "Method": title_of(run.manifest.method), "Data": str(Benchmark.of(run))}
+        | {heading: figures.get(key) for key, heading in HEADINGS.items()}
+        | protocol
+        for run in runs
+        for name, figures, protocol in _models(run)
+    ]
+    return pd.DataFrame(rows).astype(dict.fromkeys(HEADINGS.values(), float))
+
+
+def settings_table(runs: Sequence[RunFolder], *, differing_only: bool) -> pd.DataFrame:
+    """A row a setting and a column a run. A setting differs if the runs that have it disagree."""
+    described = [_settings(run) for run in runs]
+    rows = [
+        [key, *(settings.get(key) for settings in described)]
+        for key in dict.fromkeys(key for settings in described for key in settings)
+        if not differing_only or len({settings[key] for settings in described if key in settings}) > 1
+    ]
+    # The space keeps this heading apart from any run's name.
+    return pd.DataFrame(rows, columns=["Setting name", *(run.name for run in runs)])
+
+
+def published_benchmarks() -> list[Benchmark]:
+    return sorted({Benchmark(row.dataset, row.split) for row in all_published()})
+
+
+def beside_published(runs: Sequence[RunFolder], benchmark: Benchmark) -> pd.DataFrame:
+    """Those of `runs` that are on this benchmark, with accuracy averaged as its paper does, then the paper's rows."""
+    theirs = published(dataset=benchmark.dataset, split=benchmark.split)
+    averaging = theirs[0].averaging
+    printed = [key for key in FIGURES if any(getattr(row, key) is not None for row in theirs)]
+    ours = {key: "zsl_per_photo" if (key, averaging) == ("zsl", "per photo") else key for key in printed}
+    rows = [
+        {"Method": name, "Source": OURS}
+        | {HEADINGS[key]: figures.get(ours[key]) for key in printed}
+        | protocol
+        | {"Averaged": averaging}
+        for run in runs
+        if Benchmark.of(run) == benchmark
+        for name, figures, protocol in _models(run)
+    ]
+    by_method: dict[str, list[Published]] = {}
+    for row in sorted(theirs, key=lambda row: (row.method not in _HEADLINES, row.our_method is None)):
+        by_method.setdefault(row.method, []).append(row)
+    rows += [_merged(same, printed) for same in by_method.values()]
+    return pd.DataFrame(rows).astype({HEADINGS[key]: float for key in printed})
+
+
+def published_notes(benchmark: Benchmark) -> list[str]:
+    """Each note once, after the rows that it concerns."""
+    concerned: dict[str, list[Published]] = {}
+    for row in published(dataset=benchmark.dataset, split=benchmark.split):
+        if row.note:
+            concerned.setdefault(row.note, []).append(row)
+    return [
+        f"{', '.join(dict.fromkeys(row.method for row in rows))} "
+        f"({', '.join(dict.fromkeys(row.table for row in rows))}): {note}"
+        for note, rows in concerned.items()
+    ]
+
+
+def _merged(rows: list[Published], printed: list[str]) -> dict[str, Any]:
+    """One method's rows from several tables of a paper."""
+    first = rows[0]
+    figures = {HEADINGS[key]: value for row in rows for key in printed if (value := getattr(row, key)) is not None}
+    return (
+        {"Method": first.method, "Source": f"{first.paper}, {', '.join(row.table for row in rows)}"}
+        | {HEADINGS[key]: figures.get(HEADINGS[key]) for key in printed}
+        | _protocol(first.backbone, first.images, first.semantics, first.transductive)
+        | {"Averaged": first.averaging}
+    )
+
+
+def _models(run: RunFolder) -> Iterator[tuple[str, dict[str, Any], dict[str, str]]]:
+    """Name, figures and protocol of the run's model, and of its twin if it has one."""
+    manifest = run.manifest
+    inputs = _backbone(run), manifest.photos, manifest.settings.get("semantics", "text")
+    yield run.name, run.metrics, _protocol(*inputs, manifest.transductive)
+    if twin := run.metrics.get("without_usa"):
+        # Without USA, unlabelled unseen photos can reach the model only through a Mean Teacher's features.
+        source = _source(run)
+        is_transductive = source.manifest.transductive if source else manifest.fine_tuned
+        yield f"{run.name}, without USA", twin, _protocol(*inputs, is_transductive)
+
+
+def _source(run: RunFolder) -> RunFolder | None:
+    """The run whose features this one used, if it is still at hand."""
+    sources = [*finished_runs("detector"), *finished_runs("teacher")]
+    return next((source for source in sources if source.manifest.content_hash == run.manifest.built_on), None)
+
+
+def _protocol(backbone: str, images: str, semantics: str, transductive: bool) -> dict[str, str]:
+    setting = "transductive" if transductive else "inductive"
+    return {"Setting": setting, "Classes from": semantics, "Backbone": backbone, "Images": images}
+
+
+def _backbone(run: RunFolder) -> str:
+    if run.manifest.backbone is None:
+        return "features from a file"
+    return f"{run.manifest.backbone}, {'fine-tuned' if run.manifest.fine_tuned else 'frozen'}"
+
+
+def _settings(run: RunFolder) -> dict[str, str]:
+    manifest = run.manifest
+    general = manifest.model_dump(include={"method", "dataset", "split", "seed", "photos", "transductive"})
+    if manifest.data_id:
+        general["dataset"] = str(Benchmark.of(run))
+    values = general | {"backbone": _backbone(run), "semantics": "text"} | manifest.settings
+    if source := _source(run):
+        values["features from"] = source.name
+        values |= {f"{source.manifest.method} {key}": value for key, value in source.manifest.settings.items()}
+    return {key: f"{value:g}" if isinstance(value, float) else str(value) for key, value in values.items()}

@@ -1,0 +1,1 @@
+"""The links between terms and parts."""

@@ -1,0 +1,1 @@
+"""Find the birds in a photo."""

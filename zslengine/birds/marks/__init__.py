@@ -1,0 +1,1 @@
+"""Field marks: each part's colour, pattern and shape."""

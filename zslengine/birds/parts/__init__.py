@@ -1,0 +1,1 @@
+"""Find a bird's keypoints and parts."""

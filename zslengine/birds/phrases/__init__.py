@@ -1,0 +1,1 @@
+"""The phrases of a description that say how a bird looks."""

@@ -1,0 +1,27 @@
+"""A few words of a description that say how the bird looks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.marks.vocabulary import Mark
+
+Plumage = Literal["", "male", "female", "young", "non-breeding"]
+# What the words cover: a named part, a small area of it, several parts ("underparts") or the whole bird.
+Scope = Literal["part", "detail", "region", "bird"]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    start: int  # its span in the source, in characters
+    end: int
+    marks: tuple[Mark, ...]
+    negated: bool = False
+    plumage: Plumage = ""
+    scope: Scope = "part"
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        named = {mark.part for mark in self.marks}
+        return tuple(part for part in ALL_PARTS if part in named)

@@ -1,1 +1,0 @@
-"""What can be trained, and with which settings. Every value is checked here, once."""

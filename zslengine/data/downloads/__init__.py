@@ -1,0 +1,1 @@
+"""Fetch CUB, xlsa17 and Wikipedia's articles."""

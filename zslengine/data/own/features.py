@@ -1,0 +1,169 @@
+"""Read features that were made elsewhere, from features.npz or features.parquet. Nothing is unpickled."""
+
+import math
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zslengine.core.errors import UserError, first_line, some
+from zslengine.data.checks.findings import Findings
+from zslengine.data.class_names import tidy
+from zslengine.data.own.folder import Samples
+from zslengine.data.tables.attributes import LARGEST
+
+MAX_GIGABYTES = 2
+MAX_ROWS = 1_000_000
+
+
+class _Stored(NamedTuple):
+    features: np.ndarray
+    labels: Sequence[object]
+    names: Sequence[object] | None
+    unused: list[str]
+
+
+def read_own_features(file: Path, findings: Findings) -> Samples:
+    try:
+        features, labels, names, unused = _npz(file) if file.suffix.lower() == ".npz" else _parquet(file)
+        classes = ["" if text == "-1" else text for text in map(_text, labels)]
+        paths = [f"row {row + 1:0{len(str(len(labels)))}}" for row in range(len(labels))]
+        paths = paths if names is None else list(map(_text, names))
+    except UserError:
+        raise
+    except Exception as error:  # zip, zlib, NumPy and Arrow each have exception types of their own
+        raise UserError(f"{file.name} is damaged or of another kind ({first_line(error)}). Save it again.") from error
+    findings.note("features", f"Parts of {file.name} are not read", unused)
+    if features.dtype.kind not in "fiub" or features.ndim != 2 or min(features.shape) < 2:
+        raise UserError(
+            f"{file.name} has features of type {features.dtype} and shape {features.shape}. "
+            "Give numbers of shape (rows, width), with at least two of each."
+        )
+    if not len(features) == len(classes) == len(paths):
+        count, what = (len(classes), "labels") if len(classes) != len(features) else (len(paths), "names")
+        raise UserError(f"{file.name} has {len(features):,} rows of features and {count:,} {what}. Give one a row.")
+
+    with np.errstate(over="ignore"):
+        features = features.astype(np.float32, copy=False)
+    peaks, uses = np.maximum(features.max(axis=1), -features.min(axis=1)), Counter(paths)
+    for cause, remedy, flags in (
+        (f"hold NaN, infinity or values over {LARGEST:g}", "Compute them again, or delete them.", ~(peaks <= LARGEST)),
+        ("are all zeros", "Compute them again, or delete them.", peaks == 0),
+        ("have no name, or share one", "Name each row differently.", [not path or uses[path] > 1 for path in paths]),
+    ):
+        rows = [f"row {row + 1}" + (f" ({paths[row]!r})" if names else "") for row in np.flatnonzero(flags)]
+        findings.refuse("features", f"Rows of {file.name} {cause}", remedy, rows)
+    return Samples(paths, classes, features)
+
+
+def _npz(file: Path) -> _Stored:
+    with zipfile.ZipFile(file) as archive:
+        members = {name.removesuffix(".npy"): name for name in archive.namelist()}
+        features, labels, names = _keys(file, members)
+        if features is None:
+            raise UserError(f"{file.name} has no array 'features', only {some(members, 5)}. Save them by that name.")
+        used = [key for key in (features, labels, names) if key]
+        _check_size(file, sum(_declared_bytes(file, archive, members[key]) for key in used))
+        arrays = {key: np.lib.format.read_array(archive.open(members[key]), allow_pickle=False) for key in used}
+    for key in used[1:]:
+        if arrays[key].shape[1:] not in ((), (1,)):
+            raise UserError(f"{file.name} has '{key}' of shape {arrays[key].shape}. Give one text or number a row.")
+    listed = {key: arrays[key].ravel().tolist() for key in used[1:]}
+    return _Stored(arrays[features], listed[labels], listed[names] if names else None, sorted(set(members) - set(used)))
+
+
+def _declared_bytes(file: Path, archive: zipfile.ZipFile, member: str) -> int:
+    """From the array's header, so that a small file that unpacks to a huge one is never unpacked."""
+    with archive.open(member) as content:
+        old = np.lib.format.read_magic(content) == (1, 0)
+        shape, _, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(content)
+    if dtype.hasobject:
+        raise UserError(
+            f"{file.name} has Python objects in '{member.removesuffix('.npy')}', which could run code if read. "
+            "Save labels and names with .astype(str), and features as one array of numbers with rows of one length."
+        )
+    _check_size(file, 0, shape[0] if shape else 1)
+    return math.prod(shape) * max(dtype.itemsize, 4)
+
+
+def _parquet(file: Path) -> _Stored:
+    import pyarrow as pa  # takes a moment, and most folders hold photos
+    import pyarrow.parquet as pq
+
+    with file.open("rb") as content:
+        described = pq.ParquetFile(content)
+        schema, metadata = described.schema_arrow, described.metadata
+        features, labels, names = _keys(file, schema.names)
+        floats = [field.name for field in schema if pa.types.is_floating(field.type)]
+        columns = [features] if features else [name for name in floats if name not in (labels, names)]
+        if not columns:
+            raise UserError(f"{file.name} has no features. Add a column 'features' of lists, or columns of floats.")
+        groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
+        chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+        size = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
+        _check_size(file, size, metadata.num_rows)
+        used = [key for key in (*columns, labels, names) if key]
+        # As dictionaries, a long label that repeats is held once.
+        table = pq.ParquetFile(content, read_dictionary=used[len(columns) :]).read(used)
+    values = _from_lists(file, table[features]) if features else np.column_stack([table[name] for name in columns])
+    unused = [name for name in schema.names if name not in set(used) and not name.startswith("__index_level_")]
+    return _Stored(values, _listed(table[labels]), _listed(table[names]) if names else None, unused)
+
+
+def _from_lists(file: Path, column: Any) -> np.ndarray:
+    values, shape = column.combine_chunks(), [len(column)]
+    while hasattr(values.type, "value_type") and len(values):
+        lengths = values.value_lengths().fill_null(0).to_numpy()
+        usual = int(np.median(lengths))
+        if (odd := np.flatnonzero(lengths != usual)).size:
+            raise UserError(
+                f"{file.name}, row {odd[0] // math.prod(shape[1:]) + 1}: the features have length {lengths[odd[0]]}, "
+                f"where others have {usual}. Give every row the same length."
+            )
+        values, shape = values.flatten(), [*shape, usual]
+    return np.array(values.to_numpy(zero_copy_only=False)).reshape(shape)
+
+
+def _listed(column: Any) -> list[object]:
+    listed: list[object] = []
+    for chunk in column.chunks:
+        if hasattr(chunk, "dictionary"):
+            words = chunk.dictionary.to_pylist()
+            listed += [None if at is None else words[at] for at in chunk.indices.to_pylist()]
+        else:
+            listed += chunk.to_pylist()
+    return listed
+
+
+def _keys(file: Path, present: Iterable[str]) -> tuple[str | None, str, str | None]:
+    """What the file calls its features, labels and names: in any case, singular or plural."""
+    present = list(present)
+    found = [[key for key in present if key.lower().removesuffix("s") == word] for word in ("feature", "label", "name")]
+    if doubled := next((keys for keys in found if len(keys) > 1), None):
+        raise UserError(f"{file.name} has both '{doubled[0]}' and '{doubled[1]}'. Keep one.")
+    features, labels, names = (keys[0] if keys else None for keys in found)
+    if labels is None:
+        raise UserError(f"{file.name} has no 'labels' among {some(present, 5) or 'its parts'}. Add each row's class.")
+    return features, labels, names
+
+
+def _check_size(file: Path, size: int, rows: int = 0) -> None:
+    if size > MAX_GIGABYTES * 10**9 or rows > MAX_ROWS:
+        raise UserError(
+            f"{file.name} is over the limit of {MAX_GIGABYTES} GB unpacked or {MAX_ROWS:,} rows. "
+            "Keep fewer rows, or narrower features."
+        )
+
+
+def _text(value: object) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():  # pandas turns whole numbers into floats if one is missing
+        value = int(value)
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    if len(text) > 1000:
+        raise ValueError("a label or name is over 1,000 characters long")
+    return tidy(text)

@@ -1,0 +1,79 @@
+"""Read a table with a row a class, its name first, as people save it."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from zslengine.data.checks.findings import Findings
+from zslengine.data.class_names import ClassNames, tidy
+from zslengine.data.tables.numerals import Numeral, read_numeral
+from zslengine.data.tables.shape import find_shape
+from zslengine.data.tables.sheets import Row, column_name, read_sheet
+from zslengine.data.text_files import read_content
+
+LARGEST = 1e12  # squares of such values still add up within 32-bit floats
+
+
+class ClassRow(NamedTuple):
+    number: int
+    name: str
+    values: np.ndarray
+
+
+def read_attribute_table(file: Path, classes: Sequence[str]) -> tuple[list[ClassRow], Findings]:
+    """`classes` are those that have photos. A cell that is refused is NaN."""
+    return _read(file, hashlib.sha256(read_content(file)).digest(), tuple(classes))
+
+
+@lru_cache(maxsize=2)  # a page reads the folder on every click, and a table of embeddings takes seconds
+def _read(file: Path, _digest: bytes, classes: tuple[str, ...]) -> tuple[list[ClassRow], Findings]:
+    known, findings = ClassNames(classes), Findings()
+    sheet = read_sheet(file, known.meant_by)
+    findings.note("table", f"Other sheets of {file.name} are not read", sheet.other_sheets)
+    body, first, columns = find_shape(file, sheet, known, findings)
+    values = _values(file, body, columns, sheet.delimiter, findings)
+    named = (ClassRow(row.number, tidy(row.cells[first]), line) for row, line in zip(body, values, strict=True))
+    return [row for row in named if row.name], findings
+
+
+def _values(file: Path, body: list[Row], columns: list[int], delimiter: str | None, findings: Findings) -> np.ndarray:
+    texts = np.array([[row.cells[column] for column in columns] for row in body], dtype=object)
+    numerals = {text: read_numeral(text) for text in set(texts.flat)}
+    read = {text: numeral for text, numeral in numerals.items() if numeral}
+
+    def among(faulty: set[str]) -> np.ndarray:
+        return np.vectorize(faulty.__contains__, otypes=[bool])(texts) if faulty else np.zeros(texts.shape, bool)
+
+    def refuse(flags: np.ndarray, cause: str, remedy: str) -> None:
+        places = [
+            f"row {body[row].number}, {column_name(columns[at])}"
+            + (f" ({texts[row, at][:40]!r})" if texts[row, at] else "")
+            for row, at in np.argwhere(flags)
+        ]
+        findings.refuse("table", f"Cells of {file.name} {cause}", remedy, places)
+
+    refuse(among({""} & set(numerals)), "are blank", "Fill them in, with 0 where a class lacks the attribute.")
+    refuse(among(set(numerals) - set(read) - {""}), "are not numbers", "Write numbers, or delete the column.")
+    refuse(
+        among(_ambiguous(read, delimiter)),
+        "could be decimals or thousands",
+        "Write thousands with no separator (1234), or give decimals a fourth place (1.2340).",
+    )
+    huge = {text for text, numeral in read.items() if abs(numeral.value) > LARGEST}
+    refuse(among(huge), f"are over the limit of {LARGEST:g}", "Scale the column down.")
+    if percents := {text for text, numeral in read.items() if numeral.percent}:
+        bare = {text for text, numeral in read.items() if numeral.value and not numeral.percent}
+        refuse(among(bare) & among(percents).any(axis=0), "lack the % of their column", "Write them all alike.")
+    return np.vectorize(lambda text: read[text].value if text in read else np.nan, otypes=[float])(texts)
+
+
+def _ambiguous(numerals: dict[str, Numeral], delimiter: str | None) -> set[str]:
+    """Cells such as 1,234 are decimals only where the rest of the table has that decimal mark and no other."""
+    marks = {numeral.mark for numeral in numerals.values() if numeral.mark and not numeral.doubtful}
+    if not marks and delimiter != ";":  # semicolons come from countries that write 1.234 for a thousand and more
+        marks = {"."}
+    return {text for text, numeral in numerals.items() if numeral.doubtful and marks != {numeral.mark}}

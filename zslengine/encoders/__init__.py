@@ -1,0 +1,1 @@
+"""Image and text models, devices and the feature cache."""

@@ -1,0 +1,127 @@
+"""The frozen, pretrained network that turns pixels into features."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import huggingface_hub
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from zslengine.core.errors import UserError, first_line
+from zslengine.core.files import digest_files
+from zslengine.core.workspace import workspace
+from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out
+from zslengine.encoders.networks import Encoder, Network, load_lean, load_network
+
+SMALLER_BACKBONE = "Close other programs that use it, or give a smaller --backbone or another --device."
+
+
+class Features(NamedTuple):
+    """Half precision, which is how the cache keeps them."""
+
+    whole: Tensor  # (photos, width)
+    patches: Tensor  # (photos, rows, columns, width)
+
+
+class Backbone:
+    """A transformers or timm model, by its Hugging Face name or its folder."""
+
+    def __init__(self, name: str, device: torch.device, precision: torch.dtype | None = None) -> None:
+        self.name = name
+        self.device = device
+        self.precision = precision or backbone_precision(device)
+        self.folder = _find_folder(name)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_files(sorted(self.folder.glob("*.safetensors")))
+
+    def loaded(self) -> "Backbone":
+        """Load the weights now rather than at the first call."""
+        _ = self.encoder
+        return self
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """The quickest way to the features."""
+        with self._loading():
+            lean = load_lean(self.folder, self.device, self.precision)
+        return lean or self.network.in_precision(self.precision)
+
+    @cached_property
+    def network(self) -> Network:
+        """The model to take apart and train."""
+        with self._loading():
+            return load_network(self.folder, self.device)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        with if_gpu_memory_runs_out(f"loading {self.name}", SMALLER_BACKBONE):
+            try:
+                yield
+            except (torch.OutOfMemoryError, MemoryError):
+                raise
+            except Exception as error:  # transformers, timm and safetensors share no error type
+                raise UserError(
+                    f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
+                ) from error
+
+    def __call__(self, images: Sequence[Image.Image]) -> Features:
+        squares = torch.from_numpy(np.stack([self.encoder.square(image) for image in images]))
+        # The CPU's kernels are laid out for one photo, and gain nothing from more.
+        batches = squares.split(1 if self.device.type == "cpu" else len(squares))
+        with if_gpu_memory_runs_out(f"in {self.name}", SMALLER_BACKBONE):
+            features = [self.features(batch.to(self.device)) for batch in batches]
+        return Features(*(torch.cat(tensors).cpu() for tensors in zip(*features, strict=True)))
+
+    @torch.no_grad()
+    def features(self, squares: Tensor) -> Features:
+        """From the encoder's squares on the backbone's device, and left there."""
+        hidden = self.encoder.encode(self.encoder.pixels(squares))
+        if hidden.ndim == 4:  # a convolutional map: (photos, width, rows, columns)
+            patches = hidden.permute(0, 2, 3, 1)
+        else:  # class and register tokens, if there are any, come before the patches
+            side = math.isqrt(hidden.shape[1])
+            patches = hidden[:, -side * side :].unflatten(1, (side, side))
+        return Features(whole_feature(hidden).half(), patches.half().contiguous())
+
+
+def has_class_token(hidden: Tensor) -> bool:
+    return hidden.ndim == 3 and hidden.shape[1] > math.isqrt(hidden.shape[1]) ** 2
+
+
+def whole_feature(hidden: Tensor) -> Tensor:
+    """(photos, width): the class token, or else the mean over all positions."""
+    if has_class_token(hidden):
+        return hidden[:, 0]
+    return hidden.mean(dim=(2, 3) if hidden.ndim == 4 else 1)
+
+
+def _supplied_folder(name: str) -> Path:
+    return workspace() / "backbones" / name.strip("/").replace("/", "--")
+
+
+def _how_to_supply(name: str) -> str:
+    return (
+        "Check the name and the connection, or copy the model's config.json, preprocessor_config.json and "
+        f"model.safetensors from huggingface.co into {_supplied_folder(name)}"
+    )
+
+
+def _find_folder(name: str) -> Path:
+    for folder in (Path(name), _supplied_folder(name)):
+        if any(folder.glob("*.safetensors")):
+            return folder
+    # Asking the local cache first keeps start-up quick with no network.
+    try:
+        if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, "model.safetensors"), str):
+            return Path(cached).parent
+        return Path(huggingface_hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors"]))
+    except Exception as error:  # the hub client passes on its HTTP library's errors
+        raise UserError(f"The backbone {name} could not be downloaded. {_how_to_supply(name)}") from error

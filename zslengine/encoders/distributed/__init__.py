@@ -1,0 +1,1 @@
+"""Share one workload among several processes."""

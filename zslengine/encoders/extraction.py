@@ -1,0 +1,117 @@
+"""Pass many photos through a frozen network and store each result, keeping the device busy meanwhile."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from zslengine.core.files import Arrays, write_arrays
+from zslengine.encoders.backbone import SMALLER_BACKBONE
+from zslengine.encoders.device import if_gpu_memory_runs_out
+
+GPU_BATCH = 64
+
+Source = TypeVar("Source")
+Result = TypeVar("Result")
+# From squares (photos, side, side, 3) on the device, to named tensors with a row for each photo.
+Forward = Callable[[Tensor], Mapping[str, Tensor]]
+
+
+def extract(
+    wanted: Mapping[Path, Source],
+    square: Callable[[Source], np.ndarray],
+    forward: Forward,
+    device: torch.device,
+    on_done: Callable[[int], None],
+) -> None:
+    """Write each wanted file from its source. `on_done` hears how many there are so far."""
+    written = _photo_by_photo if device.type == "cpu" else _in_batches
+    with _single_threaded_workers() as (workers, count):
+        for done, _ in enumerate(written(wanted, square, forward, device, workers, count), start=1):
+            on_done(done)
+
+
+def _photo_by_photo(
+    wanted: Mapping[Path, Source],
+    square: Callable[[Source], np.ndarray],
+    forward: Forward,
+    device: torch.device,
+    workers: Executor,
+    count: int,
+) -> Iterator[None]:
+    """A core takes a photo from its file to its result, so none waits for another.
+
+    The result is then the same to the last bit whatever the other photos, and the number of cores or processes.
+    """
+
+    def write(file: Path) -> None:
+        write_arrays(file, _results(forward, [square(wanted[file])], device)[0])
+
+    return _ahead(workers, write, wanted, 2 * count)
+
+
+def _in_batches(
+    wanted: Mapping[Path, Source],
+    square: Callable[[Source], np.ndarray],
+    forward: Forward,
+    device: torch.device,
+    workers: Executor,
+    count: int,
+) -> Iterator[None]:
+    """The cores decode the next batches and write the last while the GPU works on this one."""
+    squares = _ahead(workers, square, wanted.values(), 2 * max(GPU_BATCH, count))
+    results = zip(wanted, _shrinking_batches(forward, squares, device), strict=True)
+    return _ahead(workers, lambda result: write_arrays(*result), results, 2 * GPU_BATCH)
+
+
+def _shrinking_batches(forward: Forward, squares: Iterator[np.ndarray], device: torch.device) -> Iterator[Arrays]:
+    size, waiting = GPU_BATCH, list(islice(squares, GPU_BATCH))
+    with if_gpu_memory_runs_out("even for one photo at a time", SMALLER_BACKBONE):
+        while waiting:
+            batch = waiting[:size]
+            try:
+                results = _results(forward, batch, device)
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                size = len(batch) // 2
+                continue
+            yield from results
+            waiting = waiting[len(batch) :] or list(islice(squares, size))
+
+
+def _results(forward: Forward, squares: Sequence[np.ndarray], device: torch.device) -> list[Arrays]:
+    batch = torch.empty((len(squares), *squares[0].shape), dtype=torch.uint8, pin_memory=device.type == "cuda")
+    np.stack(squares, out=batch.numpy())
+    outputs = forward(batch.to(device, non_blocking=device.type == "cuda"))
+    arrays = {name: tensor.cpu().numpy() for name, tensor in outputs.items()}
+    return [{name: array[row] for name, array in arrays.items()} for row in range(len(squares))]
+
+
+@contextmanager
+def _single_threaded_workers() -> Iterator[tuple[Executor, int]]:
+    count = torch.get_num_threads()
+    workers = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        yield workers, count
+    finally:
+        workers.shutdown(cancel_futures=True)
+        torch.set_num_threads(count)  # the workers' setting is also the default for later threads
+
+
+def _ahead(workers: Executor, work: Callable[[Any], Result], items: Iterable[Any], most: int) -> Iterator[Result]:
+    """`workers.map`, but with no more than `most` results in memory."""
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(workers.submit(work, item))
+        if len(pending) >= most:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

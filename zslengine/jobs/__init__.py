@@ -1,0 +1,1 @@
+"""Work in another process: its state, the queue, Slurm and sweeps."""

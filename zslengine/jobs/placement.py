@@ -1,0 +1,45 @@
+"""Check where a request asks to run: its device, its processes and its Slurm options."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from zslengine.core.errors import UserError
+from zslengine.jobs.request import Request
+from zslengine.jobs.slurm import require_slurm
+
+MOST_PROCESSES = 64
+# A job is one task on one node, and its id and log must be where the app looks for them.
+_FIXED_OPTIONS = (
+    *("array", "clusters", "error", "nodes", "ntasks", "ntasks-per-node", "open-mode", "output", "parsable", "quiet"),
+    *("signal", "test-only", "wait", "wrap"),
+)
+
+
+def check_placement(request: Request) -> None:
+    check_device(request.device)
+    if "TORCHELASTIC_RUN_ID" in os.environ:  # each of its processes would start a job
+        raise UserError("zsl starts torchrun itself. Run it directly, with --processes N.")
+    if not 1 <= request.processes <= MOST_PROCESSES:
+        raise UserError(f"A job cannot have {request.processes} processes. Give 1 to {MOST_PROCESSES}.")
+    if request.processes > 1 and request.device == "mps":
+        raise UserError("Apple's GPU takes one process. Leave out --processes, or use --device cpu.")
+    for key, value in (request.slurm or {}).items():
+        if not re.fullmatch(r"[a-z][a-z-]+", key) or not value.isprintable():
+            raise UserError(f"{key!r} with {value!r} is no Slurm option. Use sbatch's long names, as in time=2:00:00.")
+        if key in _FIXED_OPTIONS:
+            raise UserError(f"The Slurm option {key} would change how the job is run or watched. Leave it out.")
+    if request.slurm is not None:
+        require_slurm()
+
+
+def check_device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", name):
+        raise UserError(f"{name!r} is not a device. Use auto, cpu, mps, cuda, or cuda:N for one GPU of several.")
+    return name
+
+
+def parse_slurm_options(assignments: Iterable[str]) -> dict[str, str]:
+    """An option with no value, such as `exclusive`, is a flag."""
+    pairs = (assignment.partition("=") for assignment in assignments)
+    return {key.strip().lstrip("-").replace("_", "-"): value.strip() for key, _, value in pairs}

@@ -1,0 +1,85 @@
+"""Move predicted class centres onto an unlabelled pool, by optimal transport with free class sizes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from zslengine.core.progress import Progress
+from zslengine.methods.common.centre_prior import CentrePrior
+from zslengine.methods.common.whitening import unit
+from zslengine.methods.transport.spec import AlignmentSettings
+
+SINKHORN_STEPS = 30
+LAST_SOFTNESS = 0.02
+# How many photos a description counts as, in the first round and in the last.
+TRUST = (200, 10)
+REMATCH_AT = (0.5, 0.75)
+FIRM_BALANCE = 0.9
+
+
+class Aligned(NamedTuple):
+    centres: np.ndarray  # (unseen classes, width)
+    sizes: np.ndarray  # (unseen classes,) the estimated number of each one's photos in the pool
+
+
+def transport_plan(scores: np.ndarray, softness: float, balance: float) -> np.ndarray:
+    """Semi-relaxed Sinkhorn: each photo is shared out in full, and unequal class sizes only cost a KL penalty."""
+    affinity = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(float) / softness) + 1e-100
+    scaling = np.ones(scores.shape[1])
+    for _ in range(SINKHORN_STEPS):
+        demand = (1 / (affinity @ scaling)) @ affinity
+        scaling = (len(scores) / scores.shape[1] / demand) ** balance
+    plan = affinity * scaling
+    return (plan / plan.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def align(
+    pool: np.ndarray,
+    prior: CentrePrior,
+    seen_centres: np.ndarray,
+    bonus: np.ndarray | float,
+    settings: AlignmentSettings,
+    progress: Progress,
+) -> Aligned:
+    """`seen_centres` stay put and compete for a mixed pool. `bonus` adds to the scores, unseen classes first."""
+    aligned = _rounds(pool, prior, seen_centres, bonus, settings, progress)
+    spread = np.median(np.abs(np.log(aligned.sizes / np.median(aligned.sizes))))
+    if spread < settings.even_within and settings.balance < FIRM_BALANCE and not len(seen_centres):
+        firm = settings.model_copy(update={"balance": FIRM_BALANCE})
+        return _rounds(pool, prior, seen_centres, bonus, firm, progress)
+    return aligned
+
+
+def _rounds(
+    pool: np.ndarray,
+    prior: CentrePrior,
+    seen_centres: np.ndarray,
+    bonus: np.ndarray | float,
+    settings: AlignmentSettings,
+    progress: Progress,
+) -> Aligned:
+    centres, unseen = prior.mean, len(prior.mean)
+    seen_scores = pool @ unit(seen_centres).T
+    rematches = {round(share * (settings.rounds - 2)) for share in REMATCH_AT}
+    schedule = np.geomspace((settings.softness, TRUST[0]), (LAST_SOFTNESS, TRUST[1]), settings.rounds)
+    for number, (softness, trust) in enumerate(schedule):
+        progress.advance("Optimal transport", number, settings.rounds)
+        scores = np.hstack([pool @ unit(centres).T, seen_scores]) + bonus
+        plan = transport_plan(scores, softness, settings.balance)[:, :unseen]
+        sizes = plan.sum(axis=0) + 1e-3
+        means = plan.T @ pool / sizes[:, None]
+        progress.record(
+            "Cosine to the assigned centre",
+            f"balance {settings.balance:g}",
+            number + 1,
+            _mean_cosine(means, sizes, centres),
+        )
+        if number in rematches:  # two look-alikes can settle on each other's photos
+            order = prior.rematch(means)
+            means, sizes = means[order], sizes[order]
+        centres = prior.given(means, sizes, trust)
+    return Aligned(centres, sizes)
+
+
+def _mean_cosine(means: np.ndarray, sizes: np.ndarray, centres: np.ndarray) -> float:
+    return float(np.average((means * unit(centres)).sum(axis=1), weights=sizes))

@@ -1,0 +1,1 @@
+"""The part detector, and the feature table that other runs train on."""

@@ -1,0 +1,1 @@
+"""What a method can declare that it trains on."""

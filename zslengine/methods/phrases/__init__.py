@@ -1,0 +1,1 @@
+"""Recognise classes from articles, through their terms and their visual phrases."""

@@ -1,0 +1,1 @@
+"""Part zero-shot classifier prediction: "Link the head to the beak" (Elhoseiny et al., 2017)."""

@@ -1,0 +1,1 @@
+"""AIBE's visual stage: a backbone fine-tuned as a Mean Teacher."""

@@ -1,0 +1,1 @@
+"""Visual structure constraint (Wan et al., 2019)."""

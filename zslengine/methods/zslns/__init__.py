@@ -1,0 +1,1 @@
+"""Zero-shot learning with noise suppression (Qiao et al., 2016)."""

@@ -1,0 +1,38 @@
+"""Zero-shot learning with noise suppression (Qiao et al., 2016).
+
+The objective is head to beak's Eq. 3 with one feature a photo, and the l2,1 norm on the columns of Wt alone.
+Shrinking Wt and growing Wx lowers it for ever, so it has no minimum and the number of rounds is a setting.
+"""
+
+import torch
+from torch import Tensor
+
+from zslengine.core.progress import Progress
+from zslengine.methods.baseline_settings import ZslnsSettings
+from zslengine.methods.common.bilinear import LeastSquares, LinearClassifiers, unit_vectors
+from zslengine.methods.task import Task
+
+
+def fit(
+    task: Task, settings: ZslnsSettings, *, seed: int, device: torch.device, progress: Progress
+) -> LinearClassifiers:
+    squares = LeastSquares(unit_vectors(task.features), task, settings.variance_weight, device)
+    best = squares.minimiser()
+    semantics = torch.as_tensor(unit_vectors(task.semantics)).to(best)
+    text = semantics[~task.unseen]  # (seen classes, terms)
+    wt = torch.randn(text.shape, generator=torch.Generator().manual_seed(seed)).to(text)
+    for done in range(1, settings.rounds + 1):
+        wx = best @ torch.linalg.pinv(wt @ text.T)  # (feature width, latent width)
+        wt = _solve_for_wt(squares, wx, text, 2 * wt.norm(dim=0), settings.sparsity_weight)
+        objective = squares(wx @ (wt @ text.T)) + settings.sparsity_weight * wt.norm(dim=0).sum()
+        progress.record("Objective", "training", done, objective.item())
+        progress.advance("ZSLNS", done, settings.rounds)
+    return LinearClassifiers((wx @ (wt @ semantics.T)).float().cpu().numpy())
+
+
+def _solve_for_wt(squares: LeastSquares, wx: Tensor, text: Tensor, strength: Tensor, sparsity_weight: float) -> Tensor:
+    """One reweighted step: a Sylvester equation, which the two sides' eigenvectors make diagonal."""
+    left_spectrum, left = torch.linalg.eigh(wx.T @ squares.gram @ wx)
+    right_spectrum, right = torch.linalg.eigh((text * strength) @ text.T)
+    scale = left_spectrum.clamp(min=0)[:, None] * right_spectrum.clamp(min=0) + sparsity_weight
+    return left @ (left.T @ wx.T @ squares.correlation @ right / scale) @ right.T @ text * strength

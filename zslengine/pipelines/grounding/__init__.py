@@ -1,0 +1,1 @@
+"""Photo to grounding."""

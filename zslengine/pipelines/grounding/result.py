@@ -1,0 +1,106 @@
+"""All that the models make of one bird in a photo, and that as JSON. This imports no torch, so pages can hold it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zslengine.birds.anatomy import BIRD
+from zslengine.birds.marks.vocabulary import TRAITS
+from zslengine.birds.phrases.phrase import Phrase
+from zslengine.birds.phrases.verdicts import verdicts
+from zslengine.data.anatomy import is_present
+from zslengine.methods.classification import Classification
+
+# A mark that is less likely than not is listed only if it is a part's or the crown's colour, and is never shown.
+SHOWN_FROM = 0.5
+UNFAMILIAR = "This bird is unlike any known species."
+_ALWAYS_LISTED = (*BIRD.parts, "crown")
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """Positions are in pixels of the full-size photo."""
+
+    size: tuple[int, int]
+    birds: np.ndarray  # (birds found, 5) boxes and scores, clearest first
+    chosen: int  # the one that the rest is about
+    keypoints: np.ndarray  # (keypoints, 3)
+    parts: np.ndarray  # (parts, 5)
+    marks: np.ndarray  # (marks,) confidences
+    regions: np.ndarray  # (traits, 4)
+    classification: Classification
+    unfamiliar: bool
+    article: str  # the class whose article gives the paper's ranking
+    terms: list[dict[str, float]]  # that ranking, for each part
+    phrases: dict[str, list[Phrase]]  # each class's description
+    wholes: dict[str, np.ndarray]  # the whole bird's feature, by backbone
+    for_text: np.ndarray  # what the model of terms and phrases takes
+
+    @property
+    def box(self) -> np.ndarray:
+        return self.birds[self.chosen, :4]
+
+    def marks_of(self, part: str) -> list[dict[str, Any]]:
+        """Each trait's likeliest answer, best first."""
+        named = []
+        for trait, region in zip(TRAITS, self.regions, strict=True):
+            probabilities = self.marks[trait.columns]
+            mark, score = trait.marks[int(probabilities.argmax())], float(probabilities.max())
+            is_due = trait.kind == "colour" and trait.feature in _ALWAYS_LISTED
+            if trait.part == part and (score >= SHOWN_FROM or is_due):
+                where = {"score": round(score, 4), "box": _rounded(region, 1)}
+                named.append({"phrase": mark.phrase, **mark._asdict(), **where})
+        return sorted(named, key=lambda mark: -mark["score"])
+
+    def judged(self, phrases: list[Phrase]) -> list[dict[str, Any]]:
+        """Each distinct phrase, with what each of its parts in this photo says to it."""
+        distinct = {(phrase.text.casefold(), phrase.plumage, phrase.negated): phrase for phrase in phrases}
+        return [
+            {"phrase": phrase.text, "plumage": phrase.plumage or None, "parts": verdicts(phrase, self.marks)}
+            for phrase in distinct.values()
+        ]
+
+    def report(self) -> dict[str, Any]:
+        """The object that `zsl ground --json` prints, less the file's name."""
+        birds = [{"box": _rounded(bird[:4], 1), "score": round(float(bird[4]), 4)} for bird in self.birds]
+        likeliest = self.classification.likeliest
+        return {
+            "size": list(self.size),
+            "bird": birds[self.chosen],
+            "keypoints": {
+                name: _rounded(point[:2], 1) + _rounded(point[2:], 4)
+                for name, point in zip(BIRD.keypoints, self.keypoints, strict=True)
+            },
+            "parts": {name: self._part(row) for row, name in enumerate(BIRD.parts)},
+            "species": [self.classification.species(label) for label in likeliest],
+            "unfamiliar": self.unfamiliar,
+            "why": self.classification.why(*likeliest[:2]),
+            "phrases": self.judged(self.phrases.get(self.classification.classes[likeliest[0]], [])),
+            "article": self.article,
+            "birds": birds,
+        }
+
+    def _part(self, row: int) -> dict[str, Any] | None:
+        box = self.parts[row]
+        if not is_present(box):
+            return None
+        return {
+            "box": _rounded(box[:4], 1),
+            "score": round(float(box[4]), 4),
+            "terms": [{"term": term, "score": float(f"{score:.4g}")} for term, score in self.terms[row].items()],
+            "marks": self.marks_of(BIRD.parts[row]),
+        }
+
+
+def no_bird(size: tuple[int, int]) -> dict[str, Any]:
+    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
+
+
+def shown_marks(part: dict[str, Any]) -> list[dict[str, Any]]:
+    """Of a part in a report: colours, then patterns, then shapes."""
+    return sorted((mark for mark in part["marks"] if mark["score"] >= SHOWN_FROM), key=lambda mark: mark["kind"])
+
+
+def _rounded(values: np.ndarray, digits: int) -> list[float]:
+    return [round(float(value), digits) for value in values]

@@ -1,0 +1,53 @@
+"""The tables that several kinds of run store: the split, features and term weights."""
+
+import numpy as np
+
+from zslengine.core.files import Arrays
+from zslengine.data.splits import Split
+from zslengine.data.term_weights import TermWeights
+from zslengine.store.run import RunFolder
+
+
+def write_split(run: RunFolder, split: Split) -> None:
+    names = {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes", "digests")}
+    run.write_json("split", {key: value for key, value in names.items() if value is not None})
+    photos: Arrays = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
+    run.write_arrays("split", {"unseen": split.unseen, "folds": split.folds, **photos})
+
+
+def read_split(run: RunFolder) -> Split:
+    return Split(**run.read_json("split"), **run.read_arrays("split"))  # type: ignore[arg-type]
+
+
+def write_features(run: RunFolder, **tables: np.ndarray) -> None:
+    """Eight bits a value, with one scale a vector."""
+    arrays = {}
+    for name, table in tables.items():
+        scale = np.abs(table).max(axis=-1, keepdims=True) / 127
+        arrays[name] = np.round(table / np.where(scale > 0, scale, 1)).astype(np.int8)
+        arrays[f"{name}.scale"] = scale.astype(np.float32)
+    run.write_arrays("features", arrays)
+
+
+def read_features(run: RunFolder, name: str) -> np.ndarray:
+    """`whole` is (photos, width), and `parts` is (photos, parts, width)."""
+    arrays = run.read_arrays("features")
+    return arrays[name] * arrays[f"{name}.scale"]
+
+
+def found_birds(run: RunFolder) -> np.ndarray | None:
+    """(photos, 4) in pixels, from a detector run on photos that came without boxes."""
+    return run.read_arrays("boxes").get("birds") if run.manifest.method == "detector" else None
+
+
+def write_terms(run: RunFolder, text: TermWeights) -> None:
+    positions = np.flatnonzero(text.weights)
+    run.write_json("terms", {"classes": text.classes, "terms": text.terms})
+    run.write_arrays("terms", {"positions": positions.astype(np.int32), "weights": text.weights.ravel()[positions]})
+
+
+def read_terms(run: RunFolder) -> TermWeights:
+    names, arrays = run.read_json("terms"), run.read_arrays("terms")
+    weights = np.zeros((len(names["classes"]), len(names["terms"])), np.float32)
+    weights.flat[arrays["positions"]] = arrays["weights"]
+    return TermWeights(names["classes"], names["terms"], weights)

@@ -1,1 +1,0 @@
-"""The backbone, its cache, and the heads that find a bird and its parts."""
