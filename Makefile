@@ -15,7 +15,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	PYTHONPATH=app $(BIN)/lint-imports
 
 checkpoints: $(INSTALLED)
 	$(BIN)/python tools/rebuild_checkpoints.py $(ARGS)

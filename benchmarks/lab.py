@@ -9,7 +9,7 @@ from zslengine.core.files import digest_values
 from zslengine.core.progress import Progress
 from zslengine.core.workspace import workspace
 from zslengine.jobs.request import Request
-from zslengine.methods.registry import candidates
+from zslengine.methods.candidates import candidates
 from zslengine.pipelines.training.launch import resume_here, train_here
 from zslengine.store.run import RunFolder
 

@@ -8,7 +8,7 @@ from benchmarks.lab import Lab
 from benchmarks.markdown import spread, table
 from zslengine.birds.marks.vocabulary import MARKS, agreeing, mark_support
 from zslengine.data.benchmarks.cub import read_cub
-from zslengine.methods.phrases.describer import Describer
+from zslengine.methods.phrases.model import PhrasesModel
 from zslengine.store.catalogue import BUILT_IN, built_in, marks_of
 from zslengine.store.run import RunFolder
 
@@ -77,7 +77,7 @@ def phrases(lab: Lab) -> list[str]:
 
 def _described(lab: Lab) -> str:
     """Each colour mark that an unseen class has, typed as a description."""
-    cub, describer = read_cub(lab.data), Describer(built_in("phrases"))
+    cub, describer = read_cub(lab.data), PhrasesModel(built_in("phrases"))
     has = agreeing(mark_support(np.asarray(cub.attributes)))
     shares = has[describer.split.unseen].mean(axis=0)
     asked = [column for column, mark in enumerate(MARKS) if mark.kind == "colour" and shares[column]]

@@ -16,7 +16,8 @@ from zslengine.data.splits import Role
 from zslengine.methods.marks.figures import colour_figures
 from zslengine.pipelines.grounding.grounder import Grounder
 from zslengine.pipelines.grounding.result import Grounding
-from zslengine.store.catalogue import BUILT_IN, grounding_runs
+from zslengine.pipelines.grounding.runs import grounding_runs
+from zslengine.store.catalogue import BUILT_IN
 from zslengine.store.tables import read_split
 
 

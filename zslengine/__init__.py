@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from zslengine.api import Run, ground, load_run, train
     from zslengine.core.errors import UserError
-    from zslengine.methods.one_file.loading import MethodSettings
+    from zslengine.core.settings import MethodSettings
 
 __all__ = ["MethodSettings", "Run", "UserError", "ground", "load_run", "train"]
-_HOMES = {"UserError": "core.errors", "MethodSettings": "core.settings.added"}
+_HOMES = {"UserError": "core.errors", "MethodSettings": "core.settings"}
 
 
 def __getattr__(name: str) -> Any:

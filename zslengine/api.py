@@ -12,7 +12,9 @@ from pydantic import ValidationError
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.jobs.request import Request
-from zslengine.store.catalogue import find_run, grounding_runs
+from zslengine.methods.registry import notes_of
+from zslengine.pipelines.grounding.runs import grounding_runs
+from zslengine.store.catalogue import find_run
 from zslengine.store.run import RunFolder
 
 if TYPE_CHECKING:
@@ -102,7 +104,7 @@ def _find(run: Run | Location) -> RunFolder:
 
 def _opened(run: RunFolder) -> Run:
     made = run.manifest
-    return Run(run.name, made.method, made.split, made.seed, run.folder, made.settings, run.metrics, made.notes)
+    return Run(run.name, made.method, made.split, made.seed, run.folder, made.settings, run.metrics, notes_of(run))
 
 
 def _absolute(path: Location | None) -> Path | None:
@@ -114,7 +116,7 @@ def _words(value: Any) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _grounder(runs: tuple[tuple[str, RunFolder], ...], content_hashes: tuple[str, ...], device: str) -> "Grounder":
+def _grounder(runs: tuple[tuple[Any, RunFolder], ...], content_hashes: tuple[str, ...], device: str) -> "Grounder":
     """The hashes tell a run from an earlier one of the same name."""
     from zslengine.pipelines.grounding.grounder import Grounder
 

@@ -17,7 +17,8 @@ from zslengine.charts.wording import class_nouns
 from zslengine.core.errors import UserError
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Split
-from zslengine.store.catalogue import can_ground, grounding_runs
+from zslengine.methods.model import ReadsDescriptions
+from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
 from zslengine.store.run import RunFolder
 
 EXAMPLE = "A small bird with a yellow breast and black wings."
@@ -78,7 +79,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     unseen_only = st.toggle(
         "Unseen species only", key="unseen", bind="query-params", help="Those of which no model had a labelled photo."
     )
-    run = choose_run("phrases", width=190)
+    run = choose_run(ReadsDescriptions, width=190)
 
 side, main = st.columns([2, 5], gap="medium")
 with side:
@@ -108,7 +109,7 @@ if can_ground(run):
             picture.image(query.thumbnail(), alt=literal(query.name))
             with places:
                 if sighting:
-                    show_contest(describer.contest(described, sighting.for_text))
+                    show_contest(describer.contest(described, sighting.text_features, sighting.marks))
                     show_verdicts(sighting.judged(described.phrases))
                 else:
                     st.caption("No bird found. Crop it on the Photo page.")

@@ -7,7 +7,7 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.charts import show_chart
 from widgets.common.folders import dataset_in, folder_input, link_to_downloads
-from widgets.common.runs import PCK_HELP, PRECISION_HELP, choose_run, show_protocol
+from widgets.common.runs import choose_run, show_protocol
 from widgets.common.tables import short_table
 from widgets.common.text import literal, percent
 from widgets.common.uploads import kept_uploads
@@ -17,8 +17,10 @@ from zslengine.analysis.parts.errors import MISSING, Scope, accuracy_by_part
 from zslengine.analysis.parts.gallery import CheckedPhoto, compare, varied
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.parts import bars_by_part
+from zslengine.core.metrics import PCK_MEANING, PRECISION_MEANING
 from zslengine.data.dataset import OWN
-from zslengine.store.catalogue import finished_runs
+from zslengine.methods.model import FindsBirds, FindsParts
+from zslengine.methods.registry import runs_that
 from zslengine.store.run import RunFolder
 
 MISSING_HELP = (
@@ -47,7 +49,7 @@ def choice(label: str, options: list[str], empty: str, key: str, width: int, exp
 
 story, chooser = st.columns([3, 1], vertical_alignment="bottom")
 with chooser.container(horizontal_alignment="right"):
-    run = choose_run("detector")
+    run = choose_run(FindsParts)
 dataset, metrics = run.manifest.dataset, run.metrics
 anatomy = ANATOMIES[dataset]
 story.title("Where the parts are found", anchor=False)
@@ -63,15 +65,17 @@ if dataset == OWN:
 keypoints, boxes = st.columns(2, border=True)
 with keypoints:
     with st.container(horizontal=True, gap="large"):
-        st.metric("Keypoint PCK", percent(metrics["pck"]), help=f"{PCK_HELP} The bird's box is given.", width="content")
-        locators = [other for other in finished_runs("locator") if other.manifest.built_on == run.manifest.content_hash]
+        st.metric(
+            "Keypoint PCK", percent(metrics["pck"]), help=f"{PCK_MEANING} The bird's box is given.", width="content"
+        )
+        locators = [other for other in runs_that(FindsBirds) if other.manifest.built_on == run.manifest.content_hash]
         if locators:
             explanation = f"The same, when the bird must be found first ({locators[0].metrics['test_photos']} photos)."
             st.metric("On whole photos", percent(locators[0].metrics["pck"]), help=explanation, width="content")
     show_chart(bars_by_part(metrics["pck_by_part"], height=BARS_HEIGHT), "pck", "PCK for each part")
 with boxes:
     with st.container(horizontal=True, gap="large"):
-        st.metric("Part-box precision", percent(metrics["part_precision"]), help=PRECISION_HELP, width="content")
+        st.metric("Part-box precision", percent(metrics["part_precision"]), help=PRECISION_MEANING, width="content")
         explanation = "The same, before the box classifier and regressor."
         st.metric("Proposals alone", percent(metrics["proposal_precision"]), help=explanation, width="content")
     figure = bars_by_part(metrics["part_precision_by_part"], height=BARS_HEIGHT)

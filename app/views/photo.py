@@ -11,13 +11,15 @@ from widgets.photo.components import show_bird_picker, show_field_guide
 from widgets.photo.source import choose_photo
 from widgets.photo.species import show_paper_ranking, show_species, show_why
 from zslengine.charts.annotated_photo import annotated_png
-from zslengine.store.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
+from zslengine.methods.model import ReadsDescriptions
+from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
+from zslengine.store.catalogue import finished_runs
 
 PICK = "Pick or crop"
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("What this bird is, and how it looks", anchor=False)
-    candidates = [run for method in BUILT_IN for run in finished_runs(method) if can_ground(run)]
+    candidates = filter(can_ground, finished_runs())
     standing = grounding_runs().values()
     own = {run.name: run for run in candidates if run not in standing}
     chosen = st.selectbox(
@@ -50,7 +52,7 @@ with main:
         st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
         show_bird_picker(query)
         st.stop()
-grounding, described = sighting.report(), own_description(runs["phrases"])
+grounding, described = sighting.report(), own_description(runs[ReadsDescriptions])
 
 with side:
     if len(sighting.birds) > 1:
@@ -58,7 +60,7 @@ with side:
     show_species(grounding)
     if described:
         st.markdown("**By description alone**", help="Your description against every species' article.")
-        show_contest(describer_of(runs["phrases"]).contest(described, sighting.for_text))
+        show_contest(describer_of(runs[ReadsDescriptions]).contest(described, sighting.text_features, sighting.marks))
     with st.container(horizontal=True):
         stem, photo = PurePath(query.name).stem, query.photo
         for label, content, suffix in (

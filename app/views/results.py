@@ -18,6 +18,8 @@ from zslengine.charts.mistakes import class_accuracy_dots, confusion_heatmap
 from zslengine.charts.style import RUN_COLOURS
 from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.core.errors import UserError
+from zslengine.methods.model import HasCentres
+from zslengine.methods.registry import can, notes_of
 from zslengine.store.catalogue import BUILT_IN
 from zslengine.store.evaluation import read_evaluation
 from zslengine.store.run import RunFolder
@@ -52,8 +54,8 @@ def side_by_side(runs: list[RunFolder]) -> None:
     else:
         short_table(settings, "settings", "Each run's settings")
     for run in runs:
-        if run.manifest.notes:
-            st.caption(literal(f"{run.name}: {' '.join(run.manifest.notes)}"))
+        if notes := notes_of(run):
+            st.caption(literal(f"{run.name}: {' '.join(notes)}"))
     st.subheader("Downloads", anchor=False)
     for run in runs:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -124,7 +126,7 @@ def predictions(runs: list[RunFolder]) -> None:
         st.caption(UNLABELLED_INTRODUCTION)
         long_table(counts, "unlabelled-by-class", "How many unlabelled photos are given each name")
     st.dataframe(table.map(for_viewer), hide_index=True, alt="Each photo's prediction")
-    if run.manifest.method == "aibe":
+    if can(run, HasCentres):
         st.caption("An AIBE run shows its twin with USA.")
 
 

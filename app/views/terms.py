@@ -16,7 +16,8 @@ from zslengine.charts.parts import bars_by_part
 from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
-from zslengine.store.tables import read_terms
+from zslengine.methods.model import LinksTerms
+from zslengine.methods.registry import model_of
 
 CHART_HEIGHT = 240
 ONLY_HELP = (
@@ -77,12 +78,13 @@ with story:
         "Nobody tells it which word, or *term*, belongs to which part."
     )
 with figures.container(horizontal=True, gap="medium", vertical_alignment="bottom", horizontal_alignment="right"):
-    run = choose_run("pzsc")
+    run = choose_run(LinksTerms)
     show_text_accuracy(run.metrics)
 
-terms, accuracy_alone = read_terms(run), run.metrics["zsl_by_part"]
+model = model_of(run, LinksTerms)
+terms, accuracy_alone = model.terms, run.metrics["zsl_by_part"]
 parts = list(accuracy_alone)
-links = connectivity.without_negligible(run.read_arrays("connectivity")["connectivity"])
+links = connectivity.without_negligible(model.connectivity())
 _, by_article, compared = st.tabs(
     ["Term by part", "Kept and suppressed", "Parts compared"], key="view", bind="query-params"
 )

@@ -13,7 +13,7 @@ from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.splits import Role
 from zslengine.encoders.backbone import Backbone
 from zslengine.encoders.cache import CachedFeatures, View
-from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.methods.common.centres import NearestCentre
 from zslengine.store.catalogue import built_in
 from zslengine.store.tables import read_split
 

@@ -23,7 +23,7 @@ from zslengine.encoders.cache import CachedFeatures, View
 from zslengine.encoders.device import has_bfloat16, pick_device
 from zslengine.encoders.networks import INPUT_SIDE
 from zslengine.pipelines.grounding.grounder import Grounder
-from zslengine.store.catalogue import grounding_runs
+from zslengine.pipelines.grounding.runs import grounding_runs
 
 PLAIN_BATCH = 16
 PLAIN_PASS = "one plain float32 pass"

@@ -10,8 +10,8 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.speed.measuring import Bench, Row, comparison, medians, timed
 from benchmarks.speed.serving import ZSL_APP, at_rest, chromium, inside, new_page, painted, serving
+from zslengine.analysis.embeddings.pairs import read_atlas
 from zslengine.core.workspace import workspace
-from zslengine.methods.aibe.unseen_maps import read_map
 from zslengine.store.catalogue import built_in
 
 _OURS_DRAWN = f"{inside('explorer', '.panel h2')}?.textContent"
@@ -38,8 +38,11 @@ def pages(bench: Bench) -> list[str]:
 
 
 def _plain_page() -> list[str]:
-    maps, points = {key: read_map(built_in("aibe"), key) for key in ("tsne", "umap")}, workspace() / "points.npz"
-    np.savez(points, tsne=maps["tsne"].photos, umap=maps["umap"].photos, labels=maps["tsne"].labels)
+    atlas, points = read_atlas(built_in("aibe")), workspace() / "points.npz"
+    tsne, umap = (atlas.layouts[key].photos[atlas.within("unseen")] for key in ("tsne", "umap"))
+    np.savez(
+        points, tsne=tsne, umap=umap, labels=np.unique(atlas.labels[atlas.within("unseen")], return_inverse=True)[1]
+    )
     flags = "--server.port={port} --server.address=127.0.0.1 --browser.gatherUsageStats=false"
     script = Path(__file__).with_name("plain_page.py")
     return ["-m", "streamlit", "run", *flags.split(), str(script), str(points)]

@@ -70,7 +70,7 @@ def twins(bench: Bench) -> list[str]:
         fitted[name] = aibe.fit(task, AibeSettings(**settings), seed=0, device=device, progress=SILENT)
 
     def accuracies(name: str) -> str:
-        scores = (twin.score(features[unseen]) for twin in fitted[name])
+        scores = (twin.score(features[unseen]) for twin in fitted[name][:2])
         return " and ".join(
             f"{recognition_figures(own, split.labels[unseen], split.unseen)['zsl']:.1f}" for own in scores
         )

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import skew, spearmanr
 
 from tests.support.made_up_runs import made_up_dataset, made_up_run
-from zslengine.analysis.embeddings.biases import domain_shift, measures_table
+from zslengine.analysis.embeddings.biases import measures_table
 from zslengine.analysis.embeddings.pairs import make_pair
-from zslengine.maps.neighbours import unit
+from zslengine.maps.neighbours import domain_shift, unit
 from zslengine.store.catalogue import built_in
 from zslengine.store.evaluation import read_evaluation
 

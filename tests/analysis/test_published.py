@@ -1,7 +1,7 @@
 import pytest
 
 from zslengine.analysis.results.published import all_published, published
-from zslengine.methods.registry import METHODS
+from zslengine.methods.registry import package_names
 
 
 @pytest.mark.parametrize(
@@ -22,4 +22,4 @@ def test_seen_and_unseen_give_h_unless_a_note_says_otherwise():
 
 
 def test_rows_name_only_methods_that_exist():
-    assert {row.our_method for row in all_published()} - set(METHODS) == {None}
+    assert {row.our_method for row in all_published()} - set(package_names()) == {None}

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from zslengine.birds.parts.features import pool_parts
-from zslengine.birds.parts.regions import RegionHead, moved, pool_regions
+from zslengine.birds.parts.regions import RegionHead, moved, pool_parts, pool_regions
 from zslengine.core.metrics import box_overlaps
 
 

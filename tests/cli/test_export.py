@@ -9,6 +9,7 @@ import pytest
 from tests.support.commands import wait_until, zsl
 from tests.support.made_up_runs import NAMES, made_older, made_up_dataset, made_up_run, without_umap
 from zslengine.analysis.embeddings.export import embedding_table
+from zslengine.analysis.embeddings.pairs import read_atlas
 from zslengine.charts.report import html_report
 from zslengine.cli.export import export
 from zslengine.cli.layout import layout
@@ -17,7 +18,6 @@ from zslengine.core.progress import SILENT
 from zslengine.core.sources import remember_source
 from zslengine.jobs.layouts import cancel_layout_job, latest_layout_job, start_layout_job
 from zslengine.jobs.request import Request
-from zslengine.maps.atlas import read_atlas
 from zslengine.maps.settings import LayoutSettings
 from zslengine.pipelines.training.launch import train_here
 from zslengine.store.catalogue import BUILT_IN, built_in

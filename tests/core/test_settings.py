@@ -1,7 +1,7 @@
 import pytest
 
 from zslengine.core.errors import UserError
-from zslengine.methods.registry import candidates, parse_assignments
+from zslengine.methods.candidates import candidates, parse_assignments
 
 
 def test_several_values_give_every_combination():

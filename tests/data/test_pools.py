@@ -3,7 +3,7 @@ import pytest
 
 from zslengine.core.errors import UserError
 from zslengine.data.splits import Role
-from zslengine.methods.common.pools import draw_pool
+from zslengine.methods.common.alignment_inputs import draw_pool
 from zslengine.methods.transport.spec import TransportSettings
 from zslengine.store.catalogue import built_in
 from zslengine.store.tables import read_split

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,13 +11,14 @@ from tests.support.tiny_networks import write_network
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.birds.finder.box_head import BoxHead
 from zslengine.birds.marks.reader import MarkReader
-from zslengine.birds.parts.detector import PartDetector, train_part_detector
+from zslengine.birds.parts.detector import PartDetector
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.encoders.backbone import Backbone
 from zslengine.encoders.cache import CachedFeatures, View, ViewList
 from zslengine.encoders.device import backbone_precision, pick_device, training_precision
 from zslengine.encoders.distributed.group import ALONE
+from zslengine.methods.detector.fit import fit_detector
 from zslengine.methods.detector.spec import DetectorSettings
 from zslengine.methods.teacher.mean_teacher import MeanTeacher
 from zslengine.methods.teacher.spec import TeacherSettings
@@ -146,11 +149,13 @@ def test_a_gpu_extracts_what_the_cpu_does(views, tmp_path, family, precision, er
 def test_a_gpu_trains_the_detector_that_the_cpu_does(views, tiny_backbone):
     features, rows = CachedFeatures(Backbone(tiny_backbone, CPU), views), range(len(views))
     (keypoints, birds), settings = annotations(len(views)), DetectorSettings(epochs=1)
-    expected, found = (
-        train_part_detector(
-            features, rows, keypoints, birds, ANATOMY, settings, seed=0, device=device, progress=SILENT
-        ).detect(features.patches(rows), birds)
+    trainers = (
+        SimpleNamespace(plan=SimpleNamespace(settings=settings), seed=0, device=device, progress=SILENT)
         for device in (CPU, GPU)
+    )
+    expected, found = (
+        fit_detector(trainer, features, np.array(rows), keypoints, birds, ANATOMY).detect(features.patches(rows), birds)
+        for trainer in trainers
     )
     for ours, theirs in zip(found, expected, strict=True):  # a near tie between two peaks may fall either way
         assert np.isclose(ours, theirs, atol=0.01).mean() > 0.9

@@ -6,7 +6,8 @@ import timm
 import torch
 from PIL import Image
 
-from zslengine.birds.parts.features import PartReducer, pool_parts
+from zslengine.birds.parts.features import PartReducer
+from zslengine.birds.parts.regions import pool_parts
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
 from zslengine.encoders.backbone import Backbone

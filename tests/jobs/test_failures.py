@@ -22,7 +22,7 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.jobs.dispatcher import cause_of_death
 from zslengine.jobs.request import Request
 from zslengine.jobs.summary import summarise
-from zslengine.methods.registry import METHODS
+from zslengine.methods.registry import package_names, settings_of
 from zslengine.methods.trainer import Trainer
 from zslengine.pipelines.training.launch import resume_here, train_detached, train_here
 from zslengine.store.catalogue import all_runs, find_run
@@ -128,14 +128,14 @@ SMALL = {"steps": ["10"], "width": ["8"], "batch": ["4"], "epochs": ["1"], "reco
 
 @pytest.mark.filterwarnings("ignore:invalid value")
 @pytest.mark.parametrize(
-    ("method", "value"), [*((method, math.nan) for method in METHODS), ("aibe", math.inf), ("eszsl", math.inf)]
+    ("method", "value"), [*((method, math.nan) for method in package_names()), ("aibe", math.inf), ("eszsl", math.inf)]
 )
 def test_no_method_finishes_with_numbers_that_are_not_finite(
     method, value, cub, articles, tiny_backbone, tmp_path, monkeypatch
 ):
     """Networks get a step that ruins their weights. The other methods get features that ruin their sums."""
     monkeypatch.setattr("zslengine.data.anatomy.MISSING_BELOW", 0)
-    kind, common = METHODS[method], {"data": cub, "backbone": tiny_backbone, "device": "cpu"}
+    kind, common = settings_of(method), {"data": cub, "backbone": tiny_backbone, "device": "cpu"}
     settings = {key: values for key, values in SMALL.items() if key in kind.model_fields}
     request = Request(method=method, settings=settings, **common)
     if "features" in kind.inputs:

@@ -5,11 +5,13 @@ from sklearn.preprocessing import normalize
 
 from tests.support.curves import Curves
 from zslengine.core.progress import SILENT
-from zslengine.methods.baseline_settings import EszslSettings, VscSettings, ZslnsSettings
 from zslengine.methods.eszsl import fit as eszsl
+from zslengine.methods.eszsl.spec import EszslSettings
 from zslengine.methods.task import Task
 from zslengine.methods.vsc import fit as vsc
+from zslengine.methods.vsc.spec import VscSettings
 from zslengine.methods.zslns import fit as zslns
+from zslengine.methods.zslns.spec import ZslnsSettings
 
 ON_CPU = {"seed": 0, "device": torch.device("cpu")}
 

@@ -11,9 +11,9 @@ from zslengine.core.progress import SILENT
 from zslengine.maps.neighbour_search import nearest_on
 from zslengine.maps.neighbours import nearest, unit
 from zslengine.methods.aibe import fit as aibe
+from zslengine.methods.candidates import candidates
 from zslengine.methods.eszsl import fit as eszsl
 from zslengine.methods.pzsc import fit as pzsc
-from zslengine.methods.registry import candidates
 from zslengine.methods.task import Task
 from zslengine.methods.zslns import fit as zslns
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from zslengine.core.progress import SILENT
 from zslengine.methods.aibe.spec import AibeSettings
-from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.methods.common.centres import NearestCentre
 from zslengine.methods.task import Task
 from zslengine.methods.validation import choose_settings
 

@@ -7,8 +7,9 @@ from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.formats import read_dataset
 from zslengine.jobs.request import Request
+from zslengine.pipelines.grounding.runs import can_ground
 from zslengine.pipelines.training.launch import train_here
-from zslengine.store.catalogue import can_ground, detector_of
+from zslengine.store.catalogue import detector_of
 from zslengine.store.tables import read_features
 
 QUICK = {"steps": ["30"], "width": ["16"]}

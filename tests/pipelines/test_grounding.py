@@ -13,8 +13,9 @@ from zslengine.data.photos import decode_photo, read_photo
 from zslengine.jobs.request import Request
 from zslengine.methods.common.whitened_centres import WhitenedCentres
 from zslengine.pipelines.grounding.grounder import Grounder
+from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.pipelines.training.launch import train_here
-from zslengine.store.catalogue import built_in, detector_of, grounding_runs
+from zslengine.store.catalogue import built_in, detector_of
 from zslengine.store.tables import read_split
 
 

@@ -13,8 +13,9 @@ from zslengine.core.errors import UserError
 from zslengine.core.metrics import box_overlaps
 from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.formats import read_dataset
+from zslengine.methods.detector.model import DetectorModel
 from zslengine.store.catalogue import detector_of
-from zslengine.store.tables import found_birds, read_features, read_split, read_terms
+from zslengine.store.tables import read_features, read_split, read_terms
 
 SPECIES = (2, 10, 14, 17, 15, 47)
 
@@ -30,7 +31,7 @@ def test_the_text_model_trains_on_birds_with_no_keypoints(tmp_path, real_data, t
     assert "unlabelled/none.jpg" in split.paths
     cub = read_cub(real_data / "cub-frames/CUB_200_2011")
     annotated = cub.boxes[[cub.paths.index(path.removeprefix("images/")) for path in split.paths[:12]]]
-    assert np.median(box_overlaps(found_birds(detector)[:12], annotated)) > 0.7
+    assert np.median(box_overlaps(DetectorModel(detector).found().birds[:12], annotated)) > 0.7
 
     links = run.read_arrays("connectivity")["connectivity"]
     term = read_terms(run).terms[links[0].argmax()]

@@ -12,7 +12,7 @@ from tests.support.own_data import own_classes, unlabelled_classes, write_own_da
 from tests.support.own_runs import own_run, without_unseen_photos
 from zslengine.analysis.embeddings.biases import measures_table
 from zslengine.analysis.embeddings.export import embedding_table, projector_files, to_parquet
-from zslengine.analysis.embeddings.pairs import comparable, make_pair
+from zslengine.analysis.embeddings.pairs import comparable, make_pair, read_atlas
 from zslengine.analysis.embeddings.thumbnails import Thumbnails
 from zslengine.analysis.results.comparison import Benchmark, published_benchmarks
 from zslengine.analysis.results.mistakes import Confusion
@@ -23,8 +23,7 @@ from zslengine.core.metrics import FIGURES
 from zslengine.data.formats import read_dataset
 from zslengine.data.splits import Role, make_split
 from zslengine.jobs.request import Request
-from zslengine.maps.atlas import read_atlas
-from zslengine.methods.phrases.describer import Describer
+from zslengine.methods.phrases.model import PhrasesModel
 from zslengine.pipelines.training.planner import make_plan
 from zslengine.store.evaluation import read_evaluation
 from zslengine.store.tables import read_split
@@ -82,7 +81,7 @@ def test_no_measure_or_export_invents_a_label(photos, tiny_backbone):
     assert to_parquet(run).startswith(b"PAR1")
     assert b"NA" not in projector_files(run)["metadata.tsv"]
 
-    describer = Describer(own_run("phrases", photos, backbone=tiny_backbone))
+    describer = PhrasesModel(own_run("phrases", photos, backbone=tiny_backbone))
     ranked = describer.rank(describer.describe("red wings"), 99, unseen_only=True)
     assert ([photo["class"] for photo in ranked["photos"]], ranked["species"]) == ([None] * 10, [])
 

@@ -9,7 +9,7 @@ from zslengine.core.progress import SILENT
 from zslengine.data.articles import read_articles
 from zslengine.data.benchmarks.cub import read_cub
 from zslengine.jobs.request import Request
-from zslengine.methods.phrases.describer import MAX_CHARACTERS, Describer
+from zslengine.methods.phrases.model import MAX_CHARACTERS, PhrasesModel
 from zslengine.pipelines.training.launch import train_here
 from zslengine.store.catalogue import built_in, marks_of
 from zslengine.store.tables import read_split
@@ -17,7 +17,7 @@ from zslengine.store.tables import read_split
 
 @pytest.fixture(scope="module")
 def describer():
-    return Describer(built_in("phrases"))
+    return PhrasesModel(built_in("phrases"))
 
 
 def test_unseen_attributes_never_reach_the_text_model(cub, articles, tiny_backbone, tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ from zslengine.encoders.distributed.group import WorkerGroup
 from zslengine.encoders.distributed.launcher import devices_for
 from zslengine.jobs.request import Request
 from zslengine.methods.teacher import loop as teacher_training
-from zslengine.methods.teacher.fit import train_teacher
+from zslengine.methods.teacher.fit import train as train_teacher
 from zslengine.methods.trainer import Trainer
 from zslengine.pipelines.training.planner import make_plan
 from zslengine.store.run import RunFolder

@@ -14,7 +14,7 @@ from zslengine.encoders.backbone import whole_feature
 from zslengine.jobs.request import Request
 from zslengine.methods.teacher import loop as teacher_training
 from zslengine.methods.teacher import mean_teacher
-from zslengine.methods.teacher.fit import train_teacher
+from zslengine.methods.teacher.fit import train as train_teacher
 from zslengine.methods.teacher.spec import TeacherSettings
 from zslengine.methods.trainer import Trainer
 from zslengine.pipelines.training.planner import make_plan

@@ -8,7 +8,7 @@ from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.data.anatomy import to_relative
 from zslengine.data.formats import read_dataset
 from zslengine.data.splits import Role
-from zslengine.methods.stored_models import part_classifiers
+from zslengine.methods.pzsc.model import PzscModel
 from zslengine.store.catalogue import built_in
 from zslengine.store.tables import read_features, read_split, read_terms
 
@@ -21,7 +21,7 @@ def test_crops_are_the_test_photos_that_the_model_scores_highest(real_data, phot
     assert len(crops) == 8
     assert max(Counter(crop.species for crop in crops).values()) <= PER_SPECIES
 
-    model, features = part_classifiers(run), read_features(detector, "parts")
+    model, features = PzscModel(run).fitted, read_features(detector, "parts")
     rows = [split.paths.index(crop.path) for crop in crops]
     assert Role.TRAIN not in split.roles[rows]
     scores = [model.term_scores(features[row])[part, column] for row in rows]

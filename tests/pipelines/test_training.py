@@ -6,7 +6,7 @@ import torch
 
 from tests.support.toy_data import CLASSES
 from zslengine.birds.anatomy import ANATOMIES
-from zslengine.birds.parts.features import pool_parts
+from zslengine.birds.parts.regions import pool_parts
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.anatomy import to_relative
@@ -16,13 +16,14 @@ from zslengine.encoders.backbone import Backbone
 from zslengine.encoders.cache import CachedFeatures, View
 from zslengine.jobs.request import Request
 from zslengine.jobs.summary import protocol
-from zslengine.methods.aibe.unseen_maps import read_map
-from zslengine.methods.stored_models import part_classifiers, part_describer
+from zslengine.methods.aibe.atlas import read_unseen_maps
+from zslengine.methods.pzsc.model import PzscModel
+from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.pipelines.training.launch import train_here
 from zslengine.pipelines.training.planner import make_plan
-from zslengine.store.catalogue import all_runs, detector_of, grounding_runs
+from zslengine.store.catalogue import all_runs, detector_of
 from zslengine.store.evaluation import read_evaluation, scored_rows
-from zslengine.store.tables import read_features
+from zslengine.store.tables import read_features, read_split
 
 QUICK_SEARCH = {"variance_weight": ["1", "10"], "sparsity_weight": ["0.1"], "tolerance": ["0.01"]}
 
@@ -107,11 +108,10 @@ def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articl
     run = train("aibe", articles=articles, settings={"steps": ["10"]})
     assert run.manifest.settings["semantics"] == "text"
     assert any("fifth" in note for note in run.manifest.notes)
-    for projection in ("tsne", "umap"):
-        layout = read_map(run, projection)
-        assert (layout.species, layout.photos.shape) == (["Yellow Bird", "Pink Bird"], (10, 2))
-        assert layout.twins["with_usa"].accuracy.mean() == pytest.approx(run.metrics["zsl"])
-        assert layout.twins["without_usa"].accuracy.mean() == pytest.approx(run.metrics["without_usa"]["zsl"])
+    atlas = read_unseen_maps(run, read_split(run))
+    assert [atlas.layouts[projection].photos.shape for projection in ("tsne", "umap")] == [(10, 2)] * 2
+    accuracies = [100 * model.contests["unseen"].right.mean() for model in atlas.models]
+    assert accuracies == pytest.approx([run.metrics["without_usa"]["zsl"], run.metrics["zsl"]])
 
 
 @pytest.mark.parametrize(
@@ -120,14 +120,14 @@ def test_aibe_from_articles_stores_both_maps_and_says_how_it_split(train, articl
 )
 def test_a_stored_text_model_gives_the_answers_that_were_recorded(train, cub, articles, tiny_backbone, settings):
     run = train("pzsc", articles=articles, settings=settings | QUICK_SEARCH)
-    dataset, evaluation, describe = read_cub(cub), read_evaluation(run), part_describer(run)
+    dataset, evaluation, describe = read_cub(cub), read_evaluation(run), PzscModel(run).encoder
     rows = scored_rows(evaluation.split)
     birds, boxes = dataset.boxes[rows], detector_of(run).read_arrays("boxes")["parts"][rows]
     if "boxes" in settings:
         boxes = ANATOMIES["CUB"].part_boxes(to_relative(dataset.keypoints[rows], birds), birds)
     views = [View(dataset.file(row), dataset.boxes[row]) for row in rows]
     patches = CachedFeatures(Backbone(tiny_backbone, torch.device("cpu")), views).patches(range(len(rows)))
-    scores = part_classifiers(run).score(describe(pool_parts(patches, boxes, describe.grid)))
+    scores = PzscModel(run).fitted.score(describe(pool_parts(patches, boxes, describe.grid)))
     assert scores.argmax(axis=1).tolist() == evaluation.among_all.tolist()
     assert list(run.metrics["zsl_by_part"]) == ["head", "back", "belly", "breast", "leg", "wing", "tail"]
 

@@ -11,6 +11,7 @@ import torch
 import zslengine
 from tests.support.commands import zsl_json
 from tests.support.run_pages import open_run_page
+from zslengine.analysis.embeddings.pairs import read_atlas
 from zslengine.analysis.embeddings.space import read_space
 from zslengine.analysis.results.predictions import predictions_table
 from zslengine.birds.marks.reader import MarkReader
@@ -20,11 +21,11 @@ from zslengine.core.progress import SILENT
 from zslengine.jobs.sweeps import find_sweep, summarise_sweep
 from zslengine.manage.packs.importing import import_pack
 from zslengine.manage.repeating import repeat_of
-from zslengine.maps.atlas import read_atlas
-from zslengine.methods.common.centre_training import NearestCentre
-from zslengine.methods.common.whitened_centres import WhitenedCentres, photo_vectors
-from zslengine.methods.phrases.describer import Describer
-from zslengine.methods.stored_models import part_classifiers, part_detector
+from zslengine.methods.common.whitened_centres import photo_vectors
+from zslengine.methods.detector.model import DetectorModel
+from zslengine.methods.model import Recogniser
+from zslengine.methods.phrases.model import PhrasesModel
+from zslengine.methods.registry import model_of
 from zslengine.pipelines.training.launch import resume_here
 from zslengine.store.catalogue import find_run
 from zslengine.store.evaluation import read_evaluation, scored_rows
@@ -56,22 +57,20 @@ def test_every_run_is_listed_with_its_state_and_figures(runs):
 def test_stored_models_give_their_stored_answers(runs):
     detector = find_run("detector")
     whole, parts = (read_features(detector, name)[scored_rows(read_split(detector))] for name in ("whole", "parts"))
-    scores = {
-        "aibe": NearestCentre(find_run("aibe").read_arrays("weights")["with_usa.centres"]).score(whole),
-        "pzsc": part_classifiers(find_run("pzsc")).score(parts),
-        "transport": WhitenedCentres.restore(find_run("transport").read_arrays("weights")).score(
-            photo_vectors(whole, parts)
-        ),
-    }
-    for name, own in scores.items():
+    for name, features in (("aibe", whole), ("pzsc", parts), ("transport", photo_vectors(whole, parts))):
+        own = model_of(find_run(name), Recogniser).score(features)
         assert own.argmax(axis=1).tolist() == read_evaluation(find_run(name)).among_all.tolist(), name
 
     patches = torch.ones(1, 8, 8, whole.shape[1])
-    assert part_detector(detector, CPU).detect(patches, np.array([[0.0, 0, 60, 40]])).keypoints.shape == (1, 15, 3)
+    assert DetectorModel(detector).detector(CPU).detect(patches, np.array([[0.0, 0, 60, 40]])).keypoints.shape == (
+        1,
+        15,
+        3,
+    )
     assert MarkReader.restore(find_run("marks").read_arrays("weights"), CPU)
     assert read_features(find_run("marks"), "marks").shape == (40, len(MARKS))
     assert read_features(find_run("teacher"), "whole").shape == (40, whole.shape[1])
-    describer = Describer(find_run("phrases"))
+    describer = PhrasesModel(find_run("phrases"))
     assert len(describer.rank(describer.describe("red wings"), 5)["photos"]) == 5
 
 

@@ -13,7 +13,7 @@ from zslengine.cli.main import main
 from zslengine.data.splits import Split
 from zslengine.jobs.request import Request
 from zslengine.jobs.state import Job, working_on, write_job
-from zslengine.methods.registry import candidates
+from zslengine.methods.candidates import candidates
 from zslengine.store.catalogue import built_in, create_run
 from zslengine.store.tables import write_split
 

@@ -19,7 +19,8 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.core.redaction import without_paths
 from zslengine.data.dataset import Dataset
 from zslengine.jobs.summary import protocol
-from zslengine.methods.registry import title_of
+from zslengine.methods.model import HasCentres
+from zslengine.methods.registry import can, notes_of, title_of
 from zslengine.store.evaluation import read_evaluation
 from zslengine.store.run import RunFolder
 
@@ -34,7 +35,7 @@ def html_report(
     manifest = run.manifest
     page: dict[str, Any] = {"heading": f"{run.name}: {title_of(manifest.method)}", "story": "", "explorer": None}
     tables = report_tables(run)
-    if manifest.method == "aibe" or versus:
+    if can(run, HasCentres) or versus:
         scene = Scene(make_pair(run, versus), MOST_DOTS)
         page = {"heading": heading(scene.pair), "story": story(scene.pair)}
         page["explorer"] = _explorer(scene, photos_from, progress)
@@ -51,7 +52,7 @@ def html_report(
     return template.render(
         **page,
         name=run.name,
-        protocol=without_paths(" ".join([*described, *manifest.notes])),  # a report is for other people
+        protocol=without_paths(" ".join([*described, *notes_of(run)])),  # a report is for other people
         footer=f"Trained on {manifest.finished:%Y-%m-%d} with zslengine {manifest.libraries.get('zslengine', '')}.",
         tables=tables,
         figures=figures,

@@ -11,9 +11,10 @@ from zslengine.analysis.terms.connectivity import top_terms, without_negligible
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.core.table_export import as_text
+from zslengine.methods.model import HasCentres, LinksTerms
+from zslengine.methods.registry import can, model_of
 from zslengine.store.evaluation import read_evaluation
 from zslengine.store.run import RunFolder
-from zslengine.store.tables import read_terms
 
 ROWS_LISTED = 15
 FIGURES = {
@@ -58,9 +59,9 @@ def report_tables(run: RunFolder) -> list[Table]:
     }
     if by_part:
         tables.append(Table.of("Part by part", pd.DataFrame(by_part).rename_axis("Part").reset_index()))
-    if run.manifest.method == "pzsc":
+    if can(run, LinksTerms):
         tables.append(Table.of("Terms linked most strongly to each part", _terms(run)))
-    if run.manifest.method != "aibe" and has_predictions(run):
+    if not can(run, HasCentres) and has_predictions(run):
         confusion = Confusion.of(read_evaluation(run), generalised=False)
         tables.append(Table.of("Unseen classes, hardest first", accuracy_by_class({"Accuracy, %": confusion})))
         tables.append(Table.of("Commonest mistakes", confusion.commonest(ROWS_LISTED)))
@@ -84,7 +85,8 @@ def _figures(metrics: dict[str, Any]) -> pd.DataFrame:
 
 
 def _terms(run: RunFolder) -> pd.DataFrame:
-    terms, strengths = read_terms(run).terms, without_negligible(run.read_arrays("connectivity")["connectivity"])
+    model = model_of(run, LinksTerms)
+    terms, strengths = model.terms.terms, without_negligible(model.connectivity())
     columns = [pd.Series([terms[at] for at in best], dtype=object) for best in top_terms(strengths, ROWS_LISTED)]
     return pd.DataFrame(dict(zip(ANATOMIES[run.manifest.dataset].parts, columns, strict=True)))
 

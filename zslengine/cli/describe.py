@@ -6,24 +6,20 @@ from typing import Annotated
 import typer
 
 from zslengine.cli.options import AsJson
-from zslengine.core.errors import UserError
-from zslengine.store.catalogue import BUILT_IN, find_run
+from zslengine.methods.model import ReadsDescriptions
+from zslengine.methods.registry import model_of
+from zslengine.store.catalogue import DEFAULT_DESCRIBER, find_run
 
 
 def describe(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Such as: yellow breast, black crown, thin bill.")],
-    run: Annotated[str, typer.Option("--run", metavar="RUN", help="A run of phrases.")] = BUILT_IN["phrases"],
+    run: Annotated[str, typer.Option("--run", metavar="RUN", help="A run of phrases.")] = DEFAULT_DESCRIBER,
     count: Annotated[int, typer.Option(metavar="N", min=1, help="How many photos and species to list.")] = 10,
     unseen: Annotated[bool, typer.Option("--unseen", help="Rank the unseen species only.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a class from a description, and rank the data set's photos by it."""
-    found = find_run(run)
-    if found.manifest.method != "phrases":
-        raise UserError(f"{found.name} is a run of {found.manifest.method}. Choose one of phrases.")
-    from zslengine.methods.phrases.describer import Describer
-
-    describer = Describer(found)
+    describer = model_of(find_run(run), ReadsDescriptions)
     described = describer.describe(text)
     ranked = describer.rank(described, count, unseen_only=unseen)
     if as_json:

@@ -11,7 +11,10 @@ import typer
 
 from zslengine.cli.options import AsJson, Device
 from zslengine.core.errors import UserError
-from zslengine.store.catalogue import find_run, grounding_runs
+from zslengine.methods.model import ReadsDescriptions
+from zslengine.methods.registry import model_of
+from zslengine.pipelines.grounding.runs import grounding_runs
+from zslengine.store.catalogue import find_run
 
 if TYPE_CHECKING:
     from zslengine.pipelines.grounding.grounder import Grounder
@@ -47,9 +50,7 @@ def ground(
     if picture and (len(photos) > 1 or picture.exists() or picture.suffix.lower() != ".png"):
         raise UserError("--picture takes one photo, and the name of a new file that ends in .png.")
     if describe is not None:
-        from zslengine.methods.phrases.describer import Describer
-
-        describer = Describer(runs["phrases"])
+        describer = model_of(runs[ReadsDescriptions], ReadsDescriptions)
         described = describer.describe(describe)
 
     @cache
@@ -74,7 +75,7 @@ def ground(
             continue
         grounding = sighting.report() if sighting else no_bird(photo.size)
         if sighting and describe is not None:
-            contest = describer.contest(described, sighting.for_text)
+            contest = describer.contest(described, sighting.text_features, sighting.marks)
             grounding["description"] = contest | {"phrases": sighting.judged(described.phrases)}
         print(json.dumps({"file": file, **grounding}) if as_json else _in_words(file, grounding), flush=True)
         if sighting and picture:

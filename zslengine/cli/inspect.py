@@ -6,7 +6,8 @@ from typing import Any
 from zslengine.cli.options import AsJson, RunName
 from zslengine.cli.tables import print_table
 from zslengine.jobs.summary import protocol, summarise
-from zslengine.methods.registry import recognises
+from zslengine.methods.model import Recogniser
+from zslengine.methods.registry import can, notes_of, spec_of
 from zslengine.store.catalogue import all_runs, find_run
 from zslengine.store.run import RunFolder
 
@@ -17,21 +18,6 @@ _LABELS = {
     "unseen": "Generalised, unseen",
     "h": "H (uncalibrated)",
     "ausuc": "AUSUC",
-    "pck": "Keypoint PCK",
-    "part_precision": "Part-box precision",
-    "part_recall": "Part-box recall",
-    "seen_classifier": "Classifier of seen classes",
-    "box_iou": "Bird box IoU",
-    "birds_found": "Birds found",
-    "heads_found": "Found from the head alone",
-    "distant_birds_found": "Distant birds found",
-    "pairs_found": "Both of a pair found",
-    "extra_birds": "Photos with a bird too many",
-    "false_alarms": "False alarms",
-    "colour_agreement": "Colour agreement",
-    "colour_contrast": "Colour contrast",
-    "recoloured_changed": "Recoloured parts whose mark changed",
-    "others_stayed": "Other parts whose mark stayed",
 }
 
 
@@ -40,7 +26,8 @@ def evaluate(run: RunName, as_json: AsJson = False) -> None:
     found = find_run(run)
     manifest = found.manifest
     if as_json:
-        print(json.dumps(found.metrics | manifest.model_dump(include={"split", "transductive", "backbone", "notes"})))
+        protocol_of = manifest.model_dump(include={"split", "transductive", "backbone"}) | {"notes": notes_of(found)}
+        print(json.dumps(found.metrics | protocol_of))
     else:
         print_figures(found)
 
@@ -65,15 +52,15 @@ def print_figures(run: RunFolder) -> None:
     for key, headings in (("without_usa", ["with USA", "without"]), ("in_pool", ["all test photos", "the pool"])):
         if key in run.metrics:
             columns, rows = [run.metrics, run.metrics[key]], [["", *headings]]
-    for key, label in _LABELS.items():
+    for key, label in (_LABELS | {own.key: own.label for own in spec_of(run.manifest.method).figures}).items():
         if run.metrics.get(key) is not None:
             rows.append([label, *(_shown(column, key) for column in columns)])
     print(f"{run.name}: {protocol(run)}")
     if any(row[0] for row in rows):
         print_table(rows)
-    for note in run.manifest.notes:
+    for note in notes_of(run):
         print(note)
-    if run.manifest.data_id and recognises(run.manifest.method):
+    if run.manifest.data_id and can(run, Recogniser):
         print(f"For each photo's prediction: zsl predictions {run.name} --csv FILE")
 
 

@@ -8,7 +8,8 @@ import typer
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.jobs.placement import check_device, parse_slurm_options
 from zslengine.jobs.request import Request
-from zslengine.methods.registry import METHODS, parse_assignments
+from zslengine.methods.candidates import parse_assignments
+from zslengine.methods.registry import package_names
 from zslengine.store.catalogue import find_run
 
 
@@ -23,7 +24,7 @@ Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
 
-Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(METHODS)}, or one that you added.")]
+Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(package_names())}, or one that you added.")]
 SplitName = Annotated[
     str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce, for a benchmark [the data's own].")
 ]

@@ -23,7 +23,7 @@ from zslengine.jobs.sweeps import (
     states_in,
     summarise_sweep,
 )
-from zslengine.methods.registry import parse_assignments
+from zslengine.methods.candidates import parse_assignments
 
 POLL_SECONDS = 1
 

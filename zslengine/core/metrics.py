@@ -4,6 +4,10 @@ import numpy as np
 
 FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
 PCK_RADIUS = 0.1
+PCK_MEANING = "Visible keypoints found within a tenth of the bird's longer side of the annotation, on unseen species."
+PRECISION_MEANING = (
+    "Reported part boxes with an IoU of 0.5 or more with the box around the annotated keypoints, on unseen species."
+)
 
 
 def recognition_figures(scores: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> dict[str, float | None]:

@@ -11,9 +11,6 @@ AIBE_PAPER_BACKBONE = "timm/resnet101.tv_in1k"
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    title: ClassVar[str]
-    # What a request may give beside the data. The methods that take articles recognise classes.
-    inputs: ClassVar[frozenset[str]] = frozenset({"articles", "features"})
     # Settings that take several values, of which the split's validation classes choose one.
     searchable: ClassVar[frozenset[str]] = frozenset()
     default_search: ClassVar[dict[str, list[float]]] = {}
@@ -29,6 +26,11 @@ class Settings(BaseModel):
         """Whether a photo is one feature a part, rather than one in all."""
         return False
 
+    @property
+    def needs_patches(self) -> bool:
+        """Whether part features are made from the photos, since a detector run stores none of that kind."""
+        return False
+
     @classmethod
     def published(cls, dataset: str) -> dict[str, Any]:
         """The `paper` preset: where the published settings for a data set differ from our defaults."""
@@ -42,3 +44,17 @@ class DescribedSettings(Settings):
         "auto",
         description="What describes a class. Auto takes attributes if the data has them and no articles are given.",
     )
+
+
+class MethodSettings(DescribedSettings):
+    """Subclass this as `Settings` in a method's file. Each field becomes a `--set` key and a field of the form."""
+
+    uses_unlabelled: ClassVar[bool] = False
+
+    @property
+    def transductive(self) -> bool:
+        return self.uses_unlabelled
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        cls.searchable = frozenset(cls.model_fields.keys() - DescribedSettings.model_fields.keys())

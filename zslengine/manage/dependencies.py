@@ -6,7 +6,9 @@ from pathlib import Path
 
 from zslengine.core.errors import UserError
 from zslengine.jobs.state import Job, read_job
-from zslengine.methods.registry import recognises
+from zslengine.methods.inputs.marks import FieldMarks
+from zslengine.methods.model import FindsParts, ReadsMarks, Recogniser
+from zslengine.methods.registry import can, spec_of
 from zslengine.store.catalogue import all_runs, finished_runs, with_content
 from zslengine.store.run import RunFolder
 
@@ -57,7 +59,7 @@ def names_as_features(job: Job, run: RunFolder) -> bool:
 def _is_leaf(run: RunFolder) -> bool:
     """Nothing stands on a recogniser or an unfinished run. Knowing so keeps the deleting of a large sweep quick."""
     try:
-        return recognises(run.manifest.method)
+        return can(run, Recogniser)
     except UserError:
         return not run.is_done
 
@@ -67,6 +69,6 @@ def _may_pick(job: Job, run: RunFolder) -> bool:
     request = job.request
     if run not in finished_runs():
         return False
-    if run.manifest.method == "detector":
+    if can(run, FindsParts):
         return bool(request.data) and not request.features and request.seed == run.manifest.seed
-    return run.manifest.method == "marks" and request.method == "phrases"
+    return can(run, ReadsMarks) and FieldMarks in spec_of(request.method).inputs

@@ -8,7 +8,7 @@ from zslengine.data.dataset import OWN
 from zslengine.jobs.request import Request
 from zslengine.jobs.state import read_job
 from zslengine.manage.packs.writing import BY_HAND
-from zslengine.methods.registry import METHODS, recognises
+from zslengine.methods.registry import package_names, spec_of
 from zslengine.store.catalogue import all_runs, with_content
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
@@ -62,8 +62,9 @@ def _asked(run: RunFolder, request: Request) -> list[tuple[str, Any]]:
 def _inferred(run: RunFolder) -> list[tuple[str, Any]]:
     """A built-in or imported run has no request, so it does not know its folders."""
     manifest, settings = run.manifest, run.manifest.settings
-    reads_text = recognises(manifest.method) and settings.get("semantics", "text") == "text"
-    reads_patches = settings.get("boxes") == "annotated" or settings.get("part_features") == "encoded"
+    spec = spec_of(manifest.method)
+    reads_text = "articles" in spec.options and settings.get("semantics", "text") == "text"
+    reads_patches = spec.settings.model_construct(**settings).needs_patches
     needs_data = not manifest.built_on or not reads_text or reads_patches or manifest.dataset == OWN
     has_articles = reads_text and not any(note.startswith("No articles were given") for note in manifest.notes)
     held_out = any("is held out with seed" in note for note in read_split(run).notes)
@@ -74,7 +75,7 @@ def _inferred(run: RunFolder) -> list[tuple[str, Any]]:
         ("split", manifest.split),
         ("split-lists", "LISTS" if has_lists else None),
         ("articles", "ARTICLES" if has_articles and manifest.dataset != OWN else None),
-        ("not-birds", "NOT_BIRDS" if manifest.method == "locator" else None),
+        ("not-birds", "NOT_BIRDS" if "not_birds" in spec.options else None),
         ("features", _source(run) if manifest.built_on else None),
         ("backbone", "BACKBONE" if backbone and backbone.startswith(BY_HAND) else backbone),
         ("seed", manifest.seed),
@@ -95,8 +96,10 @@ def _shortest(folder: str) -> str:
 
 def _telling_settings(run: RunFolder) -> dict[str, Any]:
     """Those that are not at a fixed default. An added method's file is not loaded for this, so all of its are."""
-    kind, settings = METHODS.get(run.manifest.method), run.manifest.settings
-    fields = {key: field for key, field in kind.model_fields.items() if key not in kind.default_search} if kind else {}
+    kind, settings = spec_of(run.manifest.method).settings, run.manifest.settings
+    fields = {key: field for key, field in kind.model_fields.items() if key not in kind.default_search}
+    if run.manifest.method not in package_names():
+        fields = {}
     return {
         key: value
         for key, value in settings.items()

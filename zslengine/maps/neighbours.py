@@ -78,3 +78,12 @@ def trustworthiness(photos: np.ndarray, layout: np.ndarray) -> float:
             ranks = 1 + (cosines > cosines[shown, None]).sum(axis=1)
             penalty += int(np.maximum(ranks - neighbours, 0).sum())
     return 1 - 2 * penalty / (len(sample) * neighbours * (2 * count - 3 * neighbours - 1))
+
+
+def domain_shift(centres: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    """How far the unseen classes' mean lies from the seen ones', and its root mean square over all such divisions."""
+    if not unseen.any():
+        return np.full(2, np.nan)
+    shift = np.linalg.norm(centres[unseen].mean(axis=0) - centres[~unseen].mean(axis=0))
+    chance = np.sqrt(centres.var(axis=0, ddof=1).sum() * (1 / unseen.sum() + 1 / (~unseen).sum()))
+    return np.array([shift, chance])

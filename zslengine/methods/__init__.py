@@ -1,1 +1,1 @@
-"""One zero-shot method a file, behind one fit/score interface."""
+"""One package a method, and what they all stand on. See docs/code.md."""

@@ -1,12 +1,16 @@
-"""What a method is given, and what it gives back."""
+"""What a recogniser is given, and what it gives back."""
 
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-import torch
 
+from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
+
+if TYPE_CHECKING:
+    import torch
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,23 @@ class Task:
     semantics: np.ndarray  # (classes, attributes or terms)
     unseen: np.ndarray  # (classes,) flags
     unlabelled: np.ndarray | None  # (test photos, ...) for transductive methods
+    # The tables of its other inputs, such as field marks, with the rows of `features`, `unlabelled` and `semantics`.
+    photo_tables: Arrays = field(default_factory=dict)
+    pool_tables: Arrays = field(default_factory=dict)
+    class_tables: Arrays = field(default_factory=dict)
 
 
-class Model(Protocol):
-    def score(self, features: np.ndarray) -> np.ndarray:
-        """(photos, classes); higher is likelier."""
+class Scorer(Protocol):
+    @property
+    def score(self) -> Callable[..., np.ndarray]:
+        """From features, and any other photo tables by name, to (photos, classes). Higher is likelier."""
 
 
 class Fit(Protocol):
-    def __call__(self, task: Task, settings: Any, *, seed: int, device: torch.device, progress: Progress) -> Model: ...
+    def __call__(
+        self, task: Task, settings: Any, *, seed: int, device: "torch.device", progress: Progress
+    ) -> Scorer: ...
+
+
+def rows_of(tables: Arrays, rows: np.ndarray) -> Arrays:
+    return {name: table[rows] for name, table in tables.items()}

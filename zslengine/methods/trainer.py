@@ -1,35 +1,49 @@
 """What every kind of training shares: its surroundings, and the way it seals a run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any, cast
 
 import numpy as np
 import torch
 
-from zslengine.birds.parts.features import unit_or_zero
 from zslengine.core.failures import diverged
-from zslengine.core.files import digest_arrays, digest_values
-from zslengine.core.metrics import recognition_figures
+from zslengine.core.files import Arrays, digest_arrays, digest_values
+from zslengine.core.metrics import FIGURES, recognition_figures
 from zslengine.core.progress import Progress
 from zslengine.core.settings import Settings
 from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.splits import Role
 from zslengine.encoders.backbone import Backbone
 from zslengine.encoders.cache import CachedFeatures, View, digest_photos
-from zslengine.methods.inputs.descriptions import Descriptions
-from zslengine.methods.task import Fit, Model, Task
+from zslengine.encoders.device import pick_device
+from zslengine.jobs.progress import JobProgress
+from zslengine.jobs.state import Job, working_on
+from zslengine.methods.inputs.pool import UnlabelledPool
+from zslengine.methods.model import FindsParts
+from zslengine.methods.plan import Plan
+from zslengine.methods.registry import can, model_of, package_names, spec_of
+from zslengine.methods.task import Fit, Scorer, Task, rows_of
 from zslengine.methods.validation import choose_settings
-from zslengine.pipelines.training.planner import Plan
+from zslengine.store.catalogue import create_numbered_run
 from zslengine.store.evaluation import scored_rows, write_evaluation
 from zslengine.store.manifest import Manifest
 from zslengine.store.run import RunFolder
-from zslengine.store.tables import found_birds, read_features, write_split
+from zslengine.store.tables import write_split
 
 ROUGH_BELOW = 5  # validation classes in a fold
 _LIBRARIES = ("zslengine", "torch", "transformers", "numpy", "scikit-learn", "umap-learn", "pillow")
+
+
+def train(plan: Plan, run: RunFolder, progress: Progress) -> None:
+    trainer = Trainer(plan, run, pick_device(plan.request.device), progress)
+    for own in plan.inputs:
+        own.prepare(trainer)
+    package = plan.spec.name if plan.spec.name in package_names() else "one_file"
+    import_module(f"zslengine.methods.{package}.fit").train(trainer)
 
 
 @dataclass
@@ -40,7 +54,7 @@ class Trainer:
     progress: Progress
     notes: list[str] = field(default_factory=list)
     validation: list[dict[str, Any]] = field(default_factory=list)
-    marks: RunFolder | None = None  # the field-marks run that a text model reads
+    marks: RunFolder | None = None  # the run whose field marks are an input
 
     @property
     def seed(self) -> int:
@@ -56,31 +70,14 @@ class Trainer:
     def views(self) -> list[View]:
         """Every photo of the data, cut to its annotated box if it has one, or to the bird that was found in it."""
         dataset, source = self.plan.data(), self.plan.source
-        birds = found_birds(source) if source and dataset.boxes is None else dataset.boxes
+        birds = dataset.boxes
+        if birds is None and source and can(source, FindsParts):
+            birds = model_of(source, FindsParts).found().birds
         boxes = [None] * len(dataset.paths) if birds is None else list(birds)
         return [View(dataset.file(row), box) for row, box in enumerate(boxes)]
 
     def crop_features(self) -> CachedFeatures:
         return self.features_of(self.views())
-
-    def whole_features(self) -> np.ndarray:
-        """(photos, width), from wherever the plan has them."""
-        if self.plan.source:
-            return read_features(self.plan.source, "whole")
-        if (supplied := self._supplied_features) is not None:
-            return supplied.reshape(len(supplied), -1)
-        return self.crop_features().whole().numpy()
-
-    def part_features(self) -> np.ndarray:
-        """(photos, parts, width), each of unit length or zero, which is the scale that the default weights suit."""
-        if self.plan.source:
-            return read_features(self.plan.source, "parts")
-        supplied = cast(np.ndarray, self._supplied_features)
-        return unit_or_zero(supplied, supplied)
-
-    @property
-    def _supplied_features(self) -> np.ndarray | None:
-        return self.plan.dataset.features if self.plan.dataset else None
 
     @cached_property
     def data_fingerprint(self) -> str:
@@ -97,22 +94,49 @@ class Trainer:
             content = photos + digest_arrays(dataset.boxes, dataset.keypoints)
         return digest_values(content, split.name, split.paths, digest_arrays(split.labels, split.roles))
 
-    def train_recogniser(
-        self, fit: Fit, features: np.ndarray, validate_with: Fit | None = None, pool: np.ndarray | None = None
-    ) -> tuple[Any, Any]:
-        """Choose the settings and fit a model with them. `features` has a row for every photo of the split.
+    @cached_property
+    def tables(self) -> Arrays:
+        """`features` and the other inputs' tables, with a row for every photo of the split."""
+        return {name: table for own in self.plan.inputs for name, table in own.photo_tables(self).items()}
 
-        A transductive method gets the rows in `pool` without their labels: by default, the split's pool.
-        """
-        split, descriptions = self.plan.split, cast(Descriptions, self.plan.descriptions)
-        training = split.rows(Role.TRAIN)
-        pool = split.pool_rows() if pool is None else pool
-        unlabelled = features[pool] if self.plan.candidates[0].transductive else None
-        task = Task(features[training], split.labels[training], descriptions.semantics, split.unseen, unlabelled)
-        if unlabelled is not None and Role.UNLABELLED in split.roles[pool] and Role.TEST_SEEN not in split.roles[pool]:
-            self.notes.append("Training assumed that the unlabelled photos show unseen classes.")
+    def train_first(self, method: str) -> RunFolder:
+        """A run that this one needs: on the same data, with the default settings."""
+        cleared: dict[str, Any] = {"method": method, "articles": None, "settings": {}, "preset": "default"}
+        spec, request = spec_of(method), self.plan.request.model_copy(update=cleared)
+        plan = replace(self.plan, request=request, spec=spec, candidates=[spec.settings()])
+        needed = create_numbered_run(f"{method}-{plan.split.name}")
+        with working_on(needed, job := Job(request=plan.request, state="running")):
+            train(plan.resolved(), needed, JobProgress(needed, job, echo=self.progress))
+        return needed
+
+    def fit_recogniser(self, fit: Fit, validate_with: Fit | None = None) -> tuple[Any, Any]:
+        """Choose the settings and fit a model with them."""
+        split, training, pooled = self.plan.split, self.plan.split.rows(Role.TRAIN), {}
+        if self.plan.settings.transductive:
+            pool = self.plan.input(UnlabelledPool).rows
+            pooled = rows_of(self.tables, pool)
+            if Role.UNLABELLED in split.roles[pool] and Role.TEST_SEEN not in split.roles[pool]:
+                self.notes.append("Training assumed that the unlabelled photos show unseen classes.")
+        photos = rows_of(self.tables, training)
+        classes = {name: table for own in self.plan.inputs for name, table in own.class_tables().items()}
+        task = Task(
+            photos.pop("features"), split.labels[training], classes.pop("semantics", np.empty((len(split.classes), 0))),
+            split.unseen, pooled.pop("features", None), photos, pooled, classes,
+        )  # fmt: skip
         settings = self._choose(validate_with or fit, task)
         return settings, fit(task, settings, seed=self.seed, device=self.device, progress=self.progress)
+
+    def train_recogniser(self, fit: Fit) -> None:
+        """All the training of a recogniser that has no files or figures of its own."""
+        settings, fitted = self.fit_recogniser(fit)
+        self.plan.spec.model(self.run).save(fitted)
+        self.finish(settings, self.evaluate(fitted))
+
+    def score(self, model: Scorer, rows: np.ndarray) -> np.ndarray:
+        return model.score(**rows_of(self.tables, rows))
+
+    def figures(self, model: Scorer, rows: np.ndarray) -> dict[str, Any]:
+        return recognition_figures(self.score(model, rows), self.plan.split.labels[rows], self.plan.split.unseen)
 
     def _choose(self, fit: Fit, task: Task) -> Any:
         """The plan's settings, or the best of them on validation classes."""
@@ -134,35 +158,33 @@ class Trainer:
         )
         return best
 
-    def evaluate(self, model: Model, features: np.ndarray) -> dict[str, Any]:
+    def evaluate(self, model: Scorer) -> dict[str, Any]:
         """Store the model's answers on the test and unlabelled photos, and return their figures."""
         split, test = self.plan.split, scored_rows(self.plan.split)
-        scores = model.score(features[test])
-        if np.isnan(scores).any():
+        if np.isnan(scores := self.score(model, test)).any():
             raise diverged("some scores are not numbers")
         write_evaluation(self.run, split, scores)
         return recognition_figures(scores, split.labels[test], split.unseen)
 
-    def finish(
-        self, settings: Settings, metrics: dict[str, Any], *, transductive: bool = False, photos: str | None = None
-    ) -> None:
+    def finish(self, settings: Settings, metrics: dict[str, Any], **facts: Any) -> None:
+        """`facts` replace those of the manifest that follow from the plan."""
         plan, source = self.plan, self.plan.source
         write_split(self.run, plan.split)
-        self.run.write_json("metrics", metrics)
+        self.run.write_json("metrics", dict.fromkeys(FIGURES) | metrics)
         # On own data, that run's notes say how the birds were found, and in which photos none was.
         inherited = source.manifest.notes if source and plan.split.dataset == OWN else []
         manifest = Manifest(
             method=plan.request.method,
             dataset=plan.split.dataset,
             split=plan.split.name,
-            transductive=transductive or settings.transductive or bool(source and source.manifest.transductive),
+            transductive=settings.transductive or bool(source and source.manifest.transductive),
             settings=settings.model_dump(),
             seed=self.seed,
             backbone=plan.backbone,
-            fine_tuned=source.manifest.fine_tuned if source else plan.request.method == "teacher",
+            fine_tuned=bool(source and source.manifest.fine_tuned),
             data_fingerprint=self.data_fingerprint,
             data_id=plan.split.identity,
-            photos=photos or self._photos_in_words(),
+            photos=self._photos_in_words(),
             built_on=source.manifest.content_hash if source else None,
             marks_from=self.marks.manifest.content_hash if self.marks else None,
             content_hash=self.run.hash_content(),
@@ -172,7 +194,7 @@ class Trainer:
             libraries={library: version(library) for library in _LIBRARIES},
             finished=datetime.now(UTC),
         )
-        self.run.write_json("manifest", manifest.model_dump(mode="json"))
+        self.run.write_json("manifest", manifest.model_copy(update=facts).model_dump(mode="json"))
 
     def _photos_in_words(self) -> str:
         if self.plan.source:

@@ -15,6 +15,8 @@ from zslengine.store.run import RunFolder
 BUILT_IN = {
     method: f"cub-{method}" for method in ("aibe", "pzsc", "detector", "locator", "marks", "transport", "phrases")
 }
+# For the help of `zsl describe`, which is printed without loading any method.
+DEFAULT_DESCRIBER = BUILT_IN["phrases"]
 
 
 def built_in(method: str) -> RunFolder:
@@ -40,47 +42,23 @@ def find_run(name_or_path: str) -> RunFolder:
 
 
 def detector_of(run: RunFolder) -> RunFolder:
-    return _needed_by(run, "detector", run.manifest.built_on)
+    return _needed_by(run, "detector run", run.manifest.built_on)
 
 
 def marks_of(run: RunFolder) -> RunFolder | None:
-    return _needed_by(run, "marks", run.manifest.marks_from) if run.manifest.marks_from else None
+    return _needed_by(run, "marks run", run.manifest.marks_from) if run.manifest.marks_from else None
 
 
-def with_content(content_hash: str | None, beside: RunFolder, method: str | None = None) -> RunFolder | None:
+def with_content(content_hash: str | None, beside: RunFolder) -> RunFolder | None:
     """Under whatever name: beside the given run, built in or in the workspace."""
-    runs = _readable([*_runs_in(beside.folder.parent), *all_runs()], method)
+    runs = _readable([*_runs_in(beside.folder.parent), *all_runs()], None)
     return next((run for run in runs if run.manifest.content_hash == content_hash), None)
 
 
-def _needed_by(run: RunFolder, method: str, content_hash: str | None) -> RunFolder:
-    if needed := with_content(content_hash, run, method):
+def _needed_by(run: RunFolder, what: str, content_hash: str | None) -> RunFolder:
+    if needed := with_content(content_hash, run):
         return needed
-    raise UserError(f"The run {run.name} needs the {method} run it was trained on. Copy that into {run.folder.parent}")
-
-
-def can_ground(run: RunFolder) -> bool:
-    """Grounding passes a photo through a backbone as it was published, and names CUB's keypoints."""
-    manifest = run.manifest
-    return (
-        manifest.method in BUILT_IN
-        and manifest.dataset == "CUB"
-        and bool(manifest.backbone)
-        and not manifest.fine_tuned
-    )
-
-
-def grounding_runs(*replacements: RunFolder) -> dict[str, RunFolder]:
-    """The built-in run of each kind, unless one of that kind is given. AIBE takes part only if given."""
-    runs = {method: built_in(method) for method in BUILT_IN if method != "aibe"}
-    for run in replacements:
-        if not can_ground(run):
-            raise UserError(
-                f"{run.name} cannot ground a photo. "
-                f"Choose a run of {', '.join(BUILT_IN)} that was trained on CUB's photos with a frozen backbone."
-            )
-        runs[run.manifest.method] = run
-    return runs
+    raise UserError(f"The run {run.name} needs the {what} it was trained on. Copy that into {run.folder.parent}")
 
 
 def is_built_in(run: RunFolder) -> bool:

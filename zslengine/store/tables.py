@@ -29,15 +29,14 @@ def write_features(run: RunFolder, **tables: np.ndarray) -> None:
     run.write_arrays("features", arrays)
 
 
+def has_features(run: RunFolder) -> bool:
+    return (run.folder / "features.safetensors").is_file()
+
+
 def read_features(run: RunFolder, name: str) -> np.ndarray:
     """`whole` is (photos, width), and `parts` is (photos, parts, width)."""
     arrays = run.read_arrays("features")
     return arrays[name] * arrays[f"{name}.scale"]
-
-
-def found_birds(run: RunFolder) -> np.ndarray | None:
-    """(photos, 4) in pixels, from a detector run on photos that came without boxes."""
-    return run.read_arrays("boxes").get("birds") if run.manifest.method == "detector" else None
 
 
 def write_terms(run: RunFolder, text: TermWeights) -> None:

@@ -1,30 +1,28 @@
 """The viewer's own description: kept across pages, and set against the species' articles."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
 from widgets.common.text import literal
+from zslengine.birds.phrases.phrase import Described
 from zslengine.core.errors import UserError
+from zslengine.methods.model import ReadsDescriptions
+from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 
-if TYPE_CHECKING:
-    from zslengine.methods.phrases.describer import Described, Describer
 
-
-def describer_of(run: RunFolder) -> "Describer":
+def describer_of(run: RunFolder) -> ReadsDescriptions:
     return _describer(run.manifest.content_hash, run)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the articles")
-def _describer(content_hash: str, _run: RunFolder) -> "Describer":
-    from zslengine.methods.phrases.describer import Describer  # scikit-learn takes a second to import
-
-    return Describer(_run)
+def _describer(content_hash: str, _run: RunFolder) -> ReadsDescriptions:
+    return model_of(_run, ReadsDescriptions).loaded()
 
 
-def own_description(run: RunFolder) -> "Described | None":
+def own_description(run: RunFolder) -> Described | None:
     if text := st.session_state.get("description"):
         with suppress(UserError):  # the Describe page says what is wrong with it
             return describer_of(run).describe(text)

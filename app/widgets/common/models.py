@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from zslengine.store.run import RunFolder
+from zslengine.pipelines.grounding.runs import GroundingRuns
 
 if TYPE_CHECKING:
     from zslengine.pipelines.grounding.grounder import Grounder
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _loader = ThreadPoolExecutor(max_workers=1)
 
 
-def start_loading(runs: dict[str, RunFolder]) -> "Future[Grounder]":
+def start_loading(runs: GroundingRuns) -> "Future[Grounder]":
     return _start_loading(tuple(run.manifest.content_hash for run in runs.values()), runs)
 
 
@@ -23,7 +23,7 @@ def _has_not_failed(loading: "Future[Grounder]") -> bool:
 
 
 @st.cache_resource(max_entries=2, show_spinner=False, validate=_has_not_failed)
-def _start_loading(content_hashes: tuple[str, ...], _runs: dict[str, RunFolder]) -> "Future[Grounder]":
+def _start_loading(content_hashes: tuple[str, ...], _runs: GroundingRuns) -> "Future[Grounder]":
     def load() -> "Grounder":
         from zslengine.pipelines.grounding.grounder import Grounder
 

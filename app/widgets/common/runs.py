@@ -6,8 +6,8 @@ from widgets.common.access import is_visitor
 from widgets.common.text import literal, percent
 from zslengine.core.errors import UserError
 from zslengine.jobs.summary import protocol
-from zslengine.methods.registry import METHODS
-from zslengine.store.catalogue import BUILT_IN, finished_runs
+from zslengine.methods.model import Model
+from zslengine.methods.registry import built_in_that, methods_that, notes_of, runs_that, title_of
 from zslengine.store.run import RunFolder
 
 ACCURACY_HELP = "Photos of unseen classes named rightly, choosing among the unseen classes; the mean over classes."
@@ -16,26 +16,22 @@ H_HELP = (
     "Not calibrated."
 )
 AUSUC_HELP = "The area under the seen-unseen curve, from 0 to 1. Unlike H, it does not depend on calibration."
-PCK_HELP = "Visible keypoints found within a tenth of the bird's longer side of the annotation, on unseen species."
-PRECISION_HELP = (
-    "Reported part boxes with an IoU of 0.5 or more with the box around the annotated keypoints, on unseen species."
-)
 
 
 def how_to_get_a_run() -> str:
     return "Ask the owner of this app to train one." if is_visitor() else "Start one on the Train page."
 
 
-def choose_run(method: str, width: int = 220) -> RunFolder:
-    runs = {run.name: run for run in finished_runs(method)}
-    names = sorted(runs, key=lambda name: name != BUILT_IN[method])
+def choose_run(capability: type[Model], width: int = 220) -> RunFolder:
+    runs = {run.name: run for run in runs_that(capability)}
+    names = sorted(runs, key=lambda name: name != built_in_that(capability).name)
     if not names:
-        raise UserError(f"There is no finished {METHODS[method].title} run. {how_to_get_a_run()}")
+        raise UserError(f"There is no finished {title_of(methods_that(capability)[0])} run. {how_to_get_a_run()}")
     return runs[st.selectbox("Run", names, key="run", bind="query-params", width=width)]
 
 
 def show_protocol(run: RunFolder) -> None:
-    st.caption(literal(" ".join([protocol(run), *run.manifest.notes])))
+    st.caption(literal(" ".join([protocol(run), *notes_of(run)])))
 
 
 def show_accuracy(figures: dict[str, float | None], twin: dict[str, float | None] | None = None) -> None:

@@ -19,7 +19,7 @@ from zslengine.core.errors import UserError, some
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.photos import MAX_MEGAPIXELS, Box, Photo, decode_photo
 from zslengine.pipelines.grounding.result import Grounding
-from zslengine.store.run import RunFolder
+from zslengine.pipelines.grounding.runs import GroundingRuns
 
 KEPT = 12
 THUMBNAIL_SIDE = 256
@@ -36,7 +36,7 @@ class PhotoQuery:
     sighting: Grounding | None = None
     _answered: tuple[object, ...] = field(default=(), repr=False)
 
-    def sight(self, runs: dict[str, RunFolder]) -> Grounding | None:
+    def sight(self, runs: GroundingRuns) -> Grounding | None:
         """The models run again only when the question changes."""
         models = [run.manifest.content_hash for run in runs.values()]
         if self._answered and self._answered[0] != models:

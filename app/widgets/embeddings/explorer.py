@@ -22,7 +22,8 @@ from zslengine.core.errors import UserError
 from zslengine.data.dataset import OWN
 from zslengine.maps.atlas import atlas_digest
 from zslengine.maps.layouts import cached_keys
-from zslengine.store.catalogue import BUILT_IN
+from zslengine.methods.model import HasCentres
+from zslengine.methods.registry import built_in_that, can
 from zslengine.store.run import RunFolder
 
 PHOTO_SIDE = 256
@@ -43,11 +44,11 @@ def choose_pair() -> tuple[RunFolder, RunFolder | None]:
     runs = {run.name: run for run in runs_with_a_map(recognisers())}
     if not runs:
         raise UserError(f"There is no finished AIBE run. {how_to_get_a_run()}")
-    names = sorted(runs, key=lambda name: name != BUILT_IN["aibe"])
+    names = sorted(runs, key=lambda name: name != built_in_that(HasCentres).name)
     shared: dict[str, Any] = {"bind": "query-params", "label_visibility": "collapsed"}
     st.caption("Run", width="content")
     run = runs[st.selectbox("Run", names, key="run", width=170, **shared)]
-    usual = None if run.manifest.method == "aibe" else map_owner(run, None)
+    usual = None if can(run, HasCentres) else map_owner(run, None)
     others = {other.name: other for other in comparable(run, list(runs.values()))}
     placeholder = usual.name if usual else "its twin without USA"
     st.caption("against", width="content")

@@ -17,6 +17,8 @@ from zslengine.core.errors import UserError
 from zslengine.data.anatomy import to_pixels
 from zslengine.data.dataset import Dataset
 from zslengine.data.photos import read_photo
+from zslengine.methods.model import FindsParts
+from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -38,8 +40,10 @@ def found_parts(run: RunFolder) -> None:
 
 
 def _gallery(run: RunFolder, dataset: Dataset) -> None:
-    split, found = read_split(run), run.read_arrays("boxes")
-    files, order = photo_rows(split, dataset), np.argsort(found["has_bird"], kind="stable")
+    split, (parts, keypoints, birds, has_bird) = read_split(run), model_of(run, FindsParts).found()
+    if keypoints is None or birds is None or has_bird is None:
+        raise run.damaged("boxes.safetensors", ValueError("it lacks the birds that were found"))
+    files, order = photo_rows(split, dataset), np.argsort(has_bird, kind="stable")
     order, cards = order[files[order] >= 0], st.container()
     with st.container(horizontal_alignment="center"):
         page = st.pagination(math.ceil(len(order) / PER_PAGE), key="page", bind="query-params")
@@ -49,8 +53,8 @@ def _gallery(run: RunFolder, dataset: Dataset) -> None:
         with columns[place % COLUMNS].container(gap="xxsmall"), reporting_errors():
             if not split.shows(row, dataset, files[row]):
                 raise UserError(f"{split.paths[row]} has changed since this run. Restore it, or train again.")
-            bird = found["birds"][row]
-            marks = (to_pixels(found[name][None, row].astype(float), bird[None])[0] for name in ("keypoints", "parts"))
+            bird = birds[row]
+            marks = (to_pixels(table[None, row].astype(float), bird[None])[0] for table in (keypoints, parts))
             tile = marked_bird(read_photo(dataset.file(files[row])), ANATOMIES[split.dataset], bird, *marks)
             st.image(tile, width="stretch", alt="A photo with its detected parts")
-            st.caption(("" if found["has_bird"][row] else ":orange-badge[no bird] ") + literal(split.paths[row]))
+            st.caption(("" if has_bird[row] else ":orange-badge[no bird] ") + literal(split.paths[row]))

@@ -10,7 +10,8 @@ from zslengine.analysis.parts.errors import Scope
 from zslengine.analysis.parts.gallery import CheckedPhoto
 from zslengine.charts.parts import marked_bird
 from zslengine.data.photos import read_photo
-from zslengine.store.catalogue import BUILT_IN, can_ground
+from zslengine.pipelines.grounding.runs import can_ground
+from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
 
 COLUMNS = 3
@@ -45,7 +46,7 @@ def _card(run: RunFolder, photo: CheckedPhoto, scope: Scope) -> None:
     if photo.photographer:
         st.caption(literal(f"Photo: {photo.photographer}"))
     if run.manifest.dataset == "CUB":
-        using = {"using": run.name} if run.name != BUILT_IN["detector"] and can_ground(run) else {}
+        using = {"using": run.name} if not is_built_in(run) and can_ground(run) else {}
         st.page_link(
             "views/photo.py",
             label="Open in Photo",

@@ -11,6 +11,7 @@ from zslengine.core.sources import remembered_source
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
+from zslengine.pipelines.grounding.runs import GroundingRuns, naming_run
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -22,13 +23,13 @@ _ROLES = {
 }
 
 
-def choose_photo(runs: dict[str, RunFolder]) -> PhotoQuery | None:
+def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     st.session_state.setdefault("source", DATA_SET if "photo" in st.query_params else UPLOAD)
     source = st.segmented_control(
         "Photo from", [UPLOAD, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
     )
     if source == DATA_SET:
-        return _from_data_set(runs["transport"])
+        return _from_data_set(naming_run(runs))
     if source == CAMERA:
         camera_field()
     else:
@@ -36,7 +37,7 @@ def choose_photo(runs: dict[str, RunFolder]) -> PhotoQuery | None:
     return _from_uploads(runs)
 
 
-def _from_uploads(runs: dict[str, RunFolder]) -> PhotoQuery | None:
+def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
     kept = uploads()
     for query in kept.values():  # all of them, since the other pages show them too
         query.sight(runs)

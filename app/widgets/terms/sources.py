@@ -7,11 +7,12 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.folders import GET_DATA, dataset_in, link_to_downloads
 from widgets.common.run_data import articles_folder_of, data_folder_of
-from zslengine.analysis.terms.crops import TermResponses, uses_stored_features
+from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
 from zslengine.data.dataset import OWN
-from zslengine.store.catalogue import detector_of
+from zslengine.methods.model import LinksTerms
+from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 
 
@@ -41,8 +42,10 @@ def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[s
 
 
 def responses_or_note(run: RunFolder) -> TermResponses | None:
-    if reason := _why_no_features(run):
-        st.info(reason, icon=":material/hide_image:")
+    try:
+        model_of(run, LinksTerms).feature_source()
+    except UserError as error:
+        st.info(str(error), icon=":material/hide_image:")
         return None
     lack = "They are not shipped with the app"
     if folder := data_folder_of(run):
@@ -57,20 +60,6 @@ def responses_or_note(run: RunFolder) -> TermResponses | None:
     if run.manifest.dataset == "CUB":
         link_to_downloads()
     return None
-
-
-def _why_no_features(run: RunFolder) -> str:
-    if not uses_stored_features(run):
-        return (
-            "This run's part features are not stored. For crops, choose a run on a detector's own boxes and features."
-        )
-    try:
-        detector_of(run)
-    except UserError:
-        return (
-            "Crops need the detector run that this run was trained on. Add it to the workspace, or choose another run."
-        )
-    return ""
 
 
 def _remedy(run: RunFolder) -> str:

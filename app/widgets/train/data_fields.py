@@ -13,13 +13,14 @@ from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.benchmarks.classes import SPLIT_TITLES
 from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.formats import own_data_folder, read_dataset
-from zslengine.methods.registry import recognises, settings_of
-from zslengine.store.catalogue import BUILT_IN, built_in, finished_runs
+from zslengine.methods.model import FindsParts, GivesFeatures, Recogniser
+from zslengine.methods.registry import built_in_that, runs_that, settings_of, spec_of
+from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
 
 
 @dataclass
-class Inputs:
+class DataChoice:
     wants_folder: bool
     folder: Path | None = None
     dataset: Dataset | None = None  # None too where the folder cannot be used
@@ -30,7 +31,7 @@ class Inputs:
 
     @property
     def source(self) -> RunFolder | None:
-        return self.features or (None if self.wants_folder else built_in("detector"))
+        return self.features or (None if self.wants_folder else built_in_that(GivesFeatures))
 
     @property
     def name_of_data(self) -> str:
@@ -43,14 +44,14 @@ class Inputs:
             raise UserError("The data folder is not ready. Put right what is listed under it.")
 
 
-def data_fields(method: str, paper_backbone: str | None) -> Inputs:
+def data_fields(method: str, paper_backbone: str | None) -> DataChoice:
     """Each field keeps its place whatever is shown above it: one that moves loses its tie to the URL."""
     with st.container():
-        wants_folder = not recognises(method) or st.toggle(
+        wants_folder = not issubclass(spec_of(method).model, Recogniser) or st.toggle(
             "Use a data folder", key="own_data", bind="query-params",
             help="Your own data, or a benchmark. Without one, the job trains on CUB's stored features and articles.",
         )  # fmt: skip
-        inputs = Inputs(wants_folder)
+        inputs = DataChoice(wants_folder)
         is_own = wants_folder and _ask_for_folder(inputs)
         contents = st.container() if inputs.folder and not is_own else None
     left, right = st.columns(2)
@@ -59,7 +60,7 @@ def data_fields(method: str, paper_backbone: str | None) -> Inputs:
         format_func=SPLIT_TITLES.__getitem__, disabled=is_own, key="split", bind="query-params",
     )  # fmt: skip
     inputs.split = None if is_own else split
-    if "features" in settings_of(method).inputs:
+    if "features" in spec_of(method).options:
         with right:
             inputs.features = _features_run(method, wants_folder)
     if contents and inputs.folder:
@@ -92,7 +93,7 @@ def articles_field(dataset: Dataset | None, *, reads_text: bool) -> Path | None:
     return folder_input("articles") if reads_text else None
 
 
-def _ask_for_folder(inputs: Inputs) -> bool:
+def _ask_for_folder(inputs: DataChoice) -> bool:
     """Whether it holds the user's own data. That is read afresh each time, since they may be mending it."""
     inputs.folder = folder_input("data")
     if inputs.folder is None:
@@ -118,11 +119,11 @@ def _benchmark(folder: Path, split: str | None) -> Dataset:
 
 
 def _features_run(method: str, has_folder: bool) -> RunFolder | None:
-    sources = ("detector",) if method in ("pzsc", "marks") else ("detector", "teacher")
-    runs = {run.name: run for source in sources for run in finished_runs(source)}
+    needs_parts = settings_of(method).model_construct().uses_parts
+    runs = {run.name: run for run in runs_that(FindsParts if needs_parts else GivesFeatures)}
     name = st.selectbox(
         "Features",
-        [name for name in runs if has_folder or name != BUILT_IN["detector"]],
+        [name for name, run in runs.items() if has_folder or not is_built_in(run)],
         index=None,
         placeholder="From the data" if has_folder else "Built-in",
         help="Train on the features of a finished detector or Mean Teacher run.",

@@ -6,7 +6,7 @@ import streamlit as st
 from widgets.common.access import require_owner
 from widgets.common.charts import show_curves
 from widgets.common.predictions import predictions_button
-from widgets.common.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
+from widgets.common.runs import show_accuracy, show_protocol, show_text_accuracy
 from widgets.common.text import literal, percent
 from zslengine.analysis.embeddings.pairs import comparable
 from zslengine.charts.curves import training_curves
@@ -15,24 +15,15 @@ from zslengine.jobs.log import read_job_log
 from zslengine.jobs.placement import parse_slurm_options
 from zslengine.jobs.queue import cancel
 from zslengine.jobs.state import ACTIVE, Job, read_job
-from zslengine.methods.registry import recognises
+from zslengine.methods.model import FindsParts, GivesFeatures, HasCentres, LinksTerms, ReadsDescriptions, Recogniser
+from zslengine.methods.registry import built_in_that, can, runs_that, spec_of
+from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
 from zslengine.pipelines.training.launch import resume_detached
-from zslengine.store.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
+from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
 
 _LOG_BYTES = 3000  # its end; `zsl log` prints it all
-_OWN_PAGES = {"aibe": "embeddings", "pzsc": "terms", "detector": "parts", "phrases": "describe"}
-_OTHER_FIGURES = (
-    ("pck", "PCK", PCK_HELP),
-    ("part_precision", "Box precision", PRECISION_HELP),
-    ("seen_classifier", "Seen accuracy", "The fine-tuned classifier on test photos of the seen classes."),
-    (
-        "colour_agreement",
-        "Colour agreement",
-        "Named part colours that the class's attributes allow, on unseen species.",
-    ),
-    ("recoloured_followed", "Follows recolouring", "Parts painted another colour that are then given that colour."),
-)
+_OWN_PAGES = {HasCentres: "embeddings", LinksTerms: "terms", FindsParts: "parts", ReadsDescriptions: "describe"}
 
 
 def job_panel(run: RunFolder) -> None:
@@ -102,26 +93,26 @@ def _log(run: RunFolder) -> None:
 
 
 def _result(run: RunFolder) -> None:
-    metrics, method = run.metrics, run.manifest.method
+    metrics, spec, recognises = run.metrics, spec_of(run.manifest.method), can(run, Recogniser)
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
-        if method in ("pzsc", "phrases", "eszsl", "zslns"):
+        if spec.favours_seen:
             show_text_accuracy(metrics)
-        elif recognises(method):
+        elif recognises:
             show_accuracy(metrics, metrics.get("without_usa"))
-        for key, label, explanation in _OTHER_FIGURES:
-            if key in metrics:
+        for key, _, label, explanation in spec.figures:
+            if label and key in metrics:
                 st.metric(label, percent(metrics[key]), help=explanation, width="content")
-        is_built_in = run.name in BUILT_IN.values()
-        if method in _OWN_PAGES:
-            _link(_OWN_PAGES[method], {} if is_built_in else {"run": run.name})
-        elif recognises(method) and comparable(run, finished_runs("aibe")):
+        if pages := [page for capability, page in _OWN_PAGES.items() if can(run, capability)]:
+            _link(pages[0], {} if is_built_in(run) else {"run": run.name})
+        elif recognises and comparable(run, runs_that(HasCentres)):
             _link("embeddings", {"run": run.name})
         if can_ground(run):
             _link("photo", {} if run in grounding_runs().values() else {"using": run.name})
-        if recognises(method):
-            _link("results", {} if is_built_in else {"runs": [run.name, BUILT_IN["aibe"], BUILT_IN["pzsc"]]})
+        if recognises:
+            beside = [built_in_that(capability).name for capability in (HasCentres, LinksTerms)]
+            _link("results", {} if is_built_in(run) else {"runs": [run.name, *beside]})
         predictions_button(run)
-    if method == "teacher":
+    if run.manifest.fine_tuned and can(run, GivesFeatures):
         st.success("Its features are ready. Choose AIBE on the left, and this run under *Features*.")
     if "without_usa" in metrics:
         st.caption("With USA; the arrows give the difference from the twin trained without it.")

@@ -12,33 +12,23 @@ from widgets.train.settings_fields import settings_fields
 from widgets.train.sweep_fields import choose_swept, sweep_fields
 from zslengine.jobs.request import Request
 from zslengine.jobs.sweeps import Sweep
-from zslengine.methods.registry import METHODS, method_names, recognises, settings_of, title_of
+from zslengine.methods.registry import method_names, settings_of, spec_of, title_of
 from zslengine.pipelines.training.launch import train_detached
 from zslengine.pipelines.training.sweeps import parse_seeds, start_sweep
 from zslengine.store.run import RunFolder
 
 _PRESETS: dict[Literal["default", "paper"], str] = {"default": "Ours", "paper": "Paper's"}
-_HINTS = {
-    "aibe": "Trains twins, without and with USA. Set `embedding` for FCE and GAE, and `neighbours` to 0 for no graph.",
-    "teacher": "Fine-tunes the backbone; AIBE can then take its features. Set `uvc_weight` to 0 to leave out UVC.",
-    "pzsc": "Head to beak's part-based model. Set `boxes` for detected (DET) or annotated (ATN) parts.",
-    "detector": "Finds keypoints and part boxes, and stores the features that the other methods train on.",
-    "marks": "Names each part's colour, pattern and shape. It learns from the seen classes' rows of CUB's attributes.",
-    "transport": "Our recogniser. Set `pool` to mix in seen photos, and `imbalance` for a long-tailed pool.",
-    "phrases": "Our text model. Set `pool` to make it transductive, and `control` to spoil the articles.",
-}
 
 
 def launch_form() -> RunFolder | Sweep | None:
     """What was started just now, if anything."""
     require_owner()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        methods = [method for method in method_names() if method != "locator"]
+        methods = [method for method in method_names() if "not_birds" not in spec_of(method).options]  # it has no field
         method = st.selectbox("Method", methods, format_func=title_of, key="method", bind="query-params")
         kind = settings_of(method)
         preset = _preset() if kind.published("CUB") else "default"
-    baseline = "A baseline that the papers compare themselves with."
-    st.caption(_HINTS.get(method, baseline if method in METHODS else "A method from the workspace's `methods` folder."))
+    st.caption(spec_of(method).summary)
     with st.container():
         inputs = data_fields(method, kind.paper_backbone if preset == "paper" else None)
 
@@ -57,10 +47,12 @@ def launch_form() -> RunFolder | Sweep | None:
         settings = settings_fields(method, kind.published(inputs.name_of_data) if preset == "paper" else {}, swept)
     placement = where_to_run()
     articles = None
-    if recognises(method):
+    if "articles" in spec_of(method).options:
         semantics = values if swept == "semantics" else settings.get("semantics", [])
         with articles_place:
-            articles = articles_field(inputs.dataset, reads_text=method in ("pzsc", "phrases") or "text" in semantics)
+            articles = articles_field(
+                inputs.dataset, reads_text="semantics" not in kind.model_fields or "text" in semantics
+            )
     if not is_asked:
         return None
 

@@ -5,7 +5,8 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from widgets.common.text import literal
-from zslengine.methods.registry import parse_assignments, settings_of
+from zslengine.methods.candidates import parse_assignments
+from zslengine.methods.registry import settings_of
 
 
 def settings_fields(method: str, preset: dict[str, Any], swept: str | None = None) -> dict[str, list[str]]:

@@ -19,15 +19,6 @@ MEANINGS = {
 }
 
 
-def domain_shift(centres: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-    """How far the unseen classes' mean lies from the seen ones', and its root mean square over all such divisions."""
-    if not unseen.any():
-        return np.full(2, np.nan)
-    shift = np.linalg.norm(centres[unseen].mean(axis=0) - centres[~unseen].mean(axis=0))
-    chance = np.sqrt(centres.var(axis=0, ddof=1).sum() * (1 / unseen.sum() + 1 / (~unseen).sum()))
-    return np.array([shift, chance])
-
-
 def skewness(counts: np.ndarray) -> float:
     spread = counts.std()
     return float((((counts - counts.mean()) / spread) ** 3).mean()) if spread else 0.0

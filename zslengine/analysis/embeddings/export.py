@@ -10,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from zslengine.analysis.embeddings.pairs import read_atlas
 from zslengine.analysis.embeddings.space import missing_features, read_space
 from zslengine.core.errors import UserError
 from zslengine.data.dataset import UNLABELLED
-from zslengine.maps.atlas import Atlas, read_atlas
+from zslengine.maps.atlas import Atlas
 from zslengine.maps.layouts import Anchors, Positions
 from zslengine.store.run import RunFolder
 

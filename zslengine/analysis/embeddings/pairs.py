@@ -11,10 +11,10 @@ from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
 from zslengine.data.dataset import name_key
 from zslengine.data.splits import Role, Split
-from zslengine.maps.atlas import CONTEST_OF, Answers, Atlas, MappedModel, has_full_atlas, read_atlas
+from zslengine.maps.atlas import CONTEST_OF, Answers, Atlas, MappedModel, answers_alone, has_full_atlas
 from zslengine.maps.layouts import Anchors
-from zslengine.methods.registry import RECOGNISERS, recognises
-from zslengine.store.catalogue import finished_runs
+from zslengine.methods.model import HasCentres, Recogniser
+from zslengine.methods.registry import can, methods_that, model_of, runs_that
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -84,6 +84,10 @@ class Pair:
         return f"w{model.title[1:]}" if self.are_twins else model.title
 
 
+def read_atlas(run: RunFolder) -> Atlas:
+    return model_of(run, HasCentres).atlas() if can(run, HasCentres) else answers_alone(run)
+
+
 def unseen_photos_of(run: RunFolder) -> str:
     """Equal for two runs that can be compared."""
     return _unseen_photos(run, run.manifest.content_hash)
@@ -101,14 +105,14 @@ def comparable(run: RunFolder, others: list[RunFolder]) -> list[RunFolder]:
 
 def runs_with_a_map(recognisers: list[RunFolder]) -> list[RunFolder]:
     """The AIBE runs, then those that can borrow the map of one."""
-    owners = [run for run in recognisers if run.manifest.method == "aibe"]
+    owners = [run for run in recognisers if can(run, HasCentres)]
     return owners + [run for run in recognisers if run not in owners and comparable(run, owners)]
 
 
 def map_owner(run: RunFolder, versus: RunFolder | None) -> RunFolder:
     """The AIBE run whose map is drawn: one of the two if possible, and one with a full atlas if possible."""
-    owners = [own for own in (run, versus) if own and own.manifest.method == "aibe"]
-    owners = owners or comparable(run, finished_runs("aibe"))
+    owners = [own for own in (run, versus) if own and can(own, HasCentres)]
+    owners = owners or comparable(run, runs_that(HasCentres))
     if not owners:
         raise UserError(f"No AIBE run has mapped the photos of {run.name}. Train one on the same data and split.")
     return max(owners, key=has_full_atlas)
@@ -117,13 +121,13 @@ def map_owner(run: RunFolder, versus: RunFolder | None) -> RunFolder:
 def make_pair(run: RunFolder, versus: RunFolder | None = None) -> Pair:
     """Without `versus`, an AIBE run's twins. Otherwise `versus` is on the left."""
     if versus is None:
-        if run.manifest.method != "aibe":
+        if not can(run, HasCentres):
             raise UserError(f"{run.name} is not an AIBE run, so it has no twin. Name a run to compare it with.")
         atlas = read_atlas(run)
         return Pair(atlas, atlas.models)
     for own in (run, versus):
-        if not recognises(own.manifest.method):
-            raise UserError(f"{own.name} does not name classes. Compare runs of {', '.join(RECOGNISERS)}.")
+        if not can(own, Recogniser):
+            raise UserError(f"{own.name} does not name classes. Compare runs of {', '.join(methods_that(Recogniser))}.")
     if not comparable(run, [versus]):
         raise UserError(f"{versus.name} is not another run on the unseen photos of {run.name}. Choose one that is.")
     atlas = read_atlas(map_owner(run, versus))

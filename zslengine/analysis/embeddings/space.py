@@ -10,11 +10,9 @@ from zslengine.core.errors import UserError
 from zslengine.data.dataset import UNLABELLED
 from zslengine.maps.atlas import CONTEST_OF, Atlas
 from zslengine.maps.neighbours import anchor, distance_of, nearest, unit
-from zslengine.methods.aibe.unseen_maps import TWINS
-from zslengine.store.catalogue import finished_runs
-from zslengine.store.evaluation import scored_rows
+from zslengine.methods.model import HasCentres
+from zslengine.methods.registry import can, model_of
 from zslengine.store.run import RunFolder
-from zslengine.store.tables import read_features, read_split
 
 NEIGHBOURS = 6
 CENTRES = 3
@@ -28,14 +26,10 @@ class Space:
 
 def read_space(run: RunFolder, atlas: Atlas) -> Space:
     """An AIBE run's vectors, in the order of `atlas`, which may be another run's."""
-    source, split, weights = _feature_source(run), read_split(run), run.read_arrays("weights")
-    if source == run:
-        features, paths = read_features(run, "test"), [split.paths[row] for row in scored_rows(split)]
-    else:
-        features, paths = read_features(source, "whole"), split.paths
-    classes = join(class_keys(atlas.split), class_keys(split))
+    model = model_of(run, HasCentres)
+    (features, paths), classes = model.photo_features(), join(class_keys(atlas.split), class_keys(model.split))
     return Space(
-        unit(features[join(atlas.paths, paths)]), {twin: weights[f"{twin}.centres"][classes] for twin in TWINS}
+        unit(features[join(atlas.paths, paths)]), {twin: own[classes] for twin, own in model.centres().items()}
     )
 
 
@@ -101,20 +95,10 @@ def listed(places: np.ndarray, distances: np.ndarray) -> list[tuple[int, float]]
 
 def missing_features(run: RunFolder) -> str | None:
     """Why a run's vectors cannot be read, if they cannot."""
+    if not can(run, HasCentres):
+        return f"{run.name} is not an AIBE run, so it has no embeddings. Choose one that is."
     try:
-        _feature_source(run)
+        model_of(run, HasCentres).feature_source()
     except UserError as error:
         return str(error)
     return None
-
-
-def _feature_source(run: RunFolder) -> RunFolder:
-    if run.manifest.method != "aibe":
-        raise UserError(f"{run.name} is not an AIBE run, so it has no embeddings. Choose one that is.")
-    if (run.folder / "features.safetensors").is_file():
-        return run
-    for source in (*finished_runs("detector"), *finished_runs("teacher")):
-        if source.manifest.content_hash == run.manifest.built_on:
-            return source
-    remedy = "Copy the run that it was built on into the workspace" if run.manifest.built_on else "Train it again"
-    raise UserError(f"The features of {run.name} are not at hand. {remedy}.")

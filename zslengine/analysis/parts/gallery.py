@@ -11,6 +11,8 @@ from zslengine.core.errors import UserError
 from zslengine.core.metrics import box_overlaps, keypoint_hits
 from zslengine.data.anatomy import is_present, to_pixels, to_relative
 from zslengine.data.dataset import Dataset, species_name
+from zslengine.methods.model import FindsParts
+from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -45,15 +47,15 @@ class CheckedPhoto:
 
 def compare(detector: RunFolder, dataset: Dataset) -> list[CheckedPhoto]:
     """Stored positions are relative to the annotated box, so crops and whole photos both fit them."""
-    split, stored = read_split(detector), detector.read_arrays("detections")
+    split, (stored_rows, *found) = read_split(detector), model_of(detector, FindsParts).detections()
     if dataset.name != split.dataset or dataset.images is None:
         raise UserError(f"{dataset.folder} has no photos of {split.dataset}, which this run needs. Give their folder.")
     row_of = {path: row for row, path in enumerate(dataset.paths)}
-    at_hand = np.array([split.paths[row] in row_of for row in stored["rows"]])
-    tested = stored["rows"][at_hand]
+    at_hand = np.array([split.paths[row] in row_of for row in stored_rows])
+    tested = stored_rows[at_hand]
     rows = [row_of[split.paths[row]] for row in tested]
     birds, annotated = dataset.bird_boxes()[rows], dataset.annotated_keypoints()[rows]
-    keypoints, parts = (to_pixels(stored[name][at_hand].astype(float), birds) for name in ("keypoints", "parts"))
+    keypoints, parts = (to_pixels(marks[at_hand].astype(float), birds) for marks in found)
     annotated_parts = to_pixels(ANATOMIES[split.dataset].part_boxes(to_relative(annotated, birds), birds), birds)
     visible = annotated[..., 2] > 0
     hits = keypoint_hits(keypoints, annotated, birds) & visible

@@ -1,17 +1,16 @@
 """Recogniser runs side by side, and beside the published figures."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from zslengine.analysis.results.published import Published, all_published, published
-from zslengine.core.errors import UserError
 from zslengine.core.metrics import FIGURES
-from zslengine.methods.registry import RECOGNISERS, recognises, title_of
-from zslengine.store.catalogue import all_runs, finished_runs
+from zslengine.methods.model import Recogniser
+from zslengine.methods.registry import package_names, runs_that, title_of
+from zslengine.store.catalogue import with_content
 from zslengine.store.run import RunFolder
 
 OURS = "zslengine"
@@ -35,13 +34,8 @@ class Benchmark:
 
 def recognisers() -> list[RunFolder]:
     """Those of our own methods first, method by method."""
-    runs = []
-    for run in all_runs():
-        with suppress(UserError):  # `zsl runs` reports unfinished and damaged runs
-            if recognises(run.manifest.method):
-                runs.append(run)
-    places = {method: place for place, method in enumerate(RECOGNISERS)}
-    return sorted(runs, key=lambda run: places.get(run.manifest.method, len(places)))
+    order = {method: place for place, method in enumerate(package_names())}
+    return sorted(runs_that(Recogniser), key=lambda run: order.get(run.manifest.method, len(order)))
 
 
 def figures_table(runs: Sequence[RunFolder]) -> pd.DataFrame:
@@ -132,8 +126,7 @@ def _models(run: RunFolder) -> Iterator[tuple[str, dict[str, Any], dict[str, str
 
 def _source(run: RunFolder) -> RunFolder | None:
     """The run whose features this one used, if it is still at hand."""
-    sources = [*finished_runs("detector"), *finished_runs("teacher")]
-    return next((source for source in sources if source.manifest.content_hash == run.manifest.built_on), None)
+    return with_content(run.manifest.built_on, run)
 
 
 def _protocol(backbone: str, images: str, semantics: str, transductive: bool) -> dict[str, str]:

@@ -10,10 +10,10 @@ from zslengine.analysis.photo_files import photo_rows
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.data.anatomy import is_present, to_pixels
 from zslengine.data.dataset import UNLABELLED, Dataset, species_name
-from zslengine.store.catalogue import detector_of
+from zslengine.methods.model import FindsParts, LinksTerms
+from zslengine.methods.registry import model_of
 from zslengine.store.evaluation import scored_rows
 from zslengine.store.run import RunFolder
-from zslengine.store.tables import found_birds, read_features, read_split, read_terms
 
 PER_SPECIES = 2
 
@@ -29,36 +29,27 @@ class PartCrop:
     response: float
 
 
-def uses_stored_features(run: RunFolder) -> bool:
-    """Annotated boxes, an encoder and ready-made features all give features that no run keeps."""
-    settings = run.manifest.settings
-    return bool(run.manifest.built_on) and (settings["boxes"], settings["part_features"]) == ("detected", "pooled")
-
-
 class TermResponses:
     """Over the test photos at hand. A training photo would respond to its own article's terms by construction."""
 
     def __init__(self, run: RunFolder, dataset: Dataset) -> None:
-        detector, self._split, text = detector_of(run), read_split(run), read_terms(run)
+        self._model = model_of(run, LinksTerms)
+        self._split, detector = self._model.split, model_of(self._model.feature_source(), FindsParts)
         rows, tested = photo_rows(self._split, dataset), scored_rows(self._split)
         self._tested = tested = tested[rows[tested] >= 0]
         self._dataset, self._rows = dataset, rows[tested]
         self._labels = self._split.labels[tested]
-        self._features = read_features(detector, "parts")[tested]
-        boxes = detector.read_arrays("boxes")["parts"][tested].astype(float)
-        birds = found_birds(detector)
-        self._boxes = to_pixels(boxes, dataset.bird_boxes()[self._rows] if birds is None else birds[tested])
-        self._terms, self._weights = text.terms, run.read_arrays("weights")
-        self._wt = self._weights.get("wt", text.weights[~self._split.unseen])
+        self._features, found = detector.part_features()[tested], detector.found()
+        birds = dataset.bird_boxes()[self._rows] if found.birds is None else found.birds[tested]
+        self._boxes = to_pixels(found.parts[tested].astype(float), birds)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def strongest(self, term: str, part: str, count: int) -> list[PartCrop]:
-        """Best first, and few of any one species. A response is `PartClassifiers.term_scores`, which needs torch."""
-        at, column = ANATOMIES[self._split.dataset].parts.index(part), self._terms.index(term)
-        direction = self._weights["wx"][at] @ self._wt[:, column] * self._weights["strength"][at, column]
-        responses = self._features[:, at] @ direction * is_present(self._boxes[:, at])
+        """Best first, and few of any one species."""
+        at, column = ANATOMIES[self._split.dataset].parts.index(part), self._model.terms.terms.index(term)
+        responses = self._model.responses(self._features, at, column) * is_present(self._boxes[:, at])
         crops: list[PartCrop] = []
         taken: Counter[int] = Counter()
         for photo in np.argsort(-responses):

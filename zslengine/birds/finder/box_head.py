@@ -1,6 +1,6 @@
 """Propose boxes around the birds in a picture."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torchvision.ops import box_iou, generalized_box_iou_loss
 
-from zslengine.core.progress import Progress
-from zslengine.encoders.cache import CachedFeatures
-from zslengine.encoders.heads import PatchHead, cell_centres, train_head
-from zslengine.methods.detector.spec import LocatorSettings
+from zslengine.encoders.heads import PatchHead, cell_centres
 
 SAME_BIRD_IOU = 0.5
 # How far past the voted box an edge may lie, as a share of that box's side.
@@ -107,37 +104,3 @@ def shared_part(boxes: Tensor, box: Tensor) -> Tensor:
     """How much of the smaller of the two lies in the other."""
     shared = (torch.minimum(boxes[..., 2:], box[2:]) - torch.maximum(boxes[..., :2], box[:2])).clamp(min=0).prod(dim=-1)
     return shared / torch.minimum((boxes[..., 2:] - boxes[..., :2]).prod(dim=-1), (box[2:] - box[:2]).prod())
-
-
-def train_box_head(
-    views: CachedFeatures,
-    boxes: Sequence[np.ndarray],
-    settings: LocatorSettings,
-    *,
-    seed: int,
-    device: torch.device,
-    progress: Progress,
-) -> BoxHead:
-    """`boxes` has an array (birds, 4) for each of the `views`, relative to it."""
-    torch.manual_seed(seed)
-    head = BoxHead(views.patches([0]).shape[-1], settings.width).to(device)
-    most = max(map(len, boxes))
-    targets = torch.tensor(np.array([np.resize(own, (most, 4)) for own in boxes]), dtype=torch.float32, device=device)
-
-    def loss_of(batch: Sequence[int]) -> Tensor:
-        patches, annotated = views.patches(batch), targets[list(batch)]
-        if torch.rand(()) < 0.5:  # mirroring the patches is free, where mirroring the photo costs a backbone pass
-            x0, y0, x1, y1 = annotated.unbind(dim=2)
-            patches, annotated = patches.flip(2), torch.stack([1 - x1, y0, 1 - x0, y1], dim=2)
-        return head.loss(patches, annotated)
-
-    train_head(
-        head,
-        loss_of,
-        len(views),
-        name="Bird locator",
-        epochs=settings.epochs,
-        learning_rate=settings.learning_rate,
-        progress=progress,
-    )
-    return head

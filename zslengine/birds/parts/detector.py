@@ -1,6 +1,5 @@
 """Find a cropped bird's keypoints and part boxes. The heatmaps propose regions; both heads share one trunk."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +8,8 @@ from torch import Tensor
 
 from zslengine.birds.parts.keypoints import KeypointHead
 from zslengine.birds.parts.regions import RegionHead, moved
-from zslengine.core.progress import Progress
 from zslengine.data.anatomy import Anatomy, is_present
-from zslengine.encoders.cache import CachedFeatures
-from zslengine.encoders.heads import PatchHead, train_head
-from zslengine.methods.detector.spec import DetectorSettings
+from zslengine.encoders.heads import PatchHead
 
 # A part's proposals: the box around its keypoints, and that box moved left, right, up and down.
 SHIFTS = 0.1 * torch.tensor([[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]]).tile(2)
@@ -57,30 +53,3 @@ class PartDetector(PatchHead):
         parts = self.regions.choose(trunk, proposals).cpu().numpy()
         parts[..., 4] *= is_present(proposed)  # hidden keypoints propose nothing
         return Detections(keypoints, proposed, parts)
-
-
-def train_part_detector(
-    features: CachedFeatures,
-    rows: Sequence[int],
-    annotated: np.ndarray,
-    birds: np.ndarray,
-    anatomy: Anatomy,
-    settings: DetectorSettings,
-    *,
-    seed: int,
-    device: torch.device,
-    progress: Progress,
-) -> PartDetector:
-    """`annotated` and `birds` hold the keypoints (relative to their crops) and boxes of `rows` alone."""
-    torch.manual_seed(seed)
-    detector = PartDetector(features.patches(rows[:1]).shape[-1], settings.width, anatomy).to(device)
-    train_head(
-        detector,
-        lambda batch: detector.loss(features.patches([rows[at] for at in batch]), annotated[batch], birds[batch]),
-        len(rows),
-        name="Part detector",
-        epochs=settings.epochs,
-        learning_rate=settings.learning_rate,
-        progress=progress,
-    )
-    return detector

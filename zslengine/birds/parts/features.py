@@ -1,20 +1,28 @@
 """One feature a part: the backbone's patches, averaged over the part's box and reduced."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from zslengine.birds.parts.regions import pool_regions
-from zslengine.data.anatomy import is_present
+GRID = 3  # the side of head to beak's region pooling
 
 
-def pool_parts(patches: Tensor, parts: np.ndarray, grid: int = 1) -> np.ndarray:
-    """(photos, parts, grid * grid * width), all zero for a missing part (head to beak, section 3.2)."""
-    pooled = pool_regions(patches.float(), torch.as_tensor(parts[..., :4]).float(), grid)
-    return pooled.numpy() * is_present(parts)[..., None]
+class BirdCrop(NamedTuple):
+    """One bird, as a backbone sees it."""
+
+    whole: np.ndarray  # (1, width)
+    pooled: Callable[[int], np.ndarray]  # from a grid's side to (1, parts, grid * grid * width)
+
+
+class StoredParts(NamedTuple):
+    """Relative to the bird's box. Only photos that came without annotations have the last three."""
+
+    parts: np.ndarray  # (photos, parts, 5)
+    keypoints: np.ndarray | None = None
+    birds: np.ndarray | None = None  # (photos, 4) in pixels
+    has_bird: np.ndarray | None = None
 
 
 def unit_or_zero(features: np.ndarray, pooled: np.ndarray) -> np.ndarray:

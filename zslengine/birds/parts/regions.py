@@ -1,13 +1,14 @@
 """Fast R-CNN's heads on proposed regions: which part is this, and where exactly (head to beak, section 3.2)."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, smooth_l1_loss
 from torchvision.ops import box_iou
 
-from zslengine.data.anatomy import VISIBLE_FROM
+from zslengine.birds.parts.features import GRID
+from zslengine.data.anatomy import VISIBLE_FROM, is_present
 
-GRID = 3
 SAME_PART_IOU = 0.5
 # Offsets are learnt in tenths of a box's side, which brings them to the size of the other losses.
 OFFSET_UNIT = 0.1
@@ -74,3 +75,9 @@ class RegionHead(nn.Module):
         boxes = moved(proposals, OFFSET_UNIT * offsets.diagonal(dim1=1, dim2=3).movedim(3, 1))
         confidence, best = probabilities.max(dim=2, keepdim=True)
         return torch.cat([boxes.take_along_dim(best[..., None], dim=2)[:, :, 0], confidence], dim=2)
+
+
+def pool_parts(patches: Tensor, parts: np.ndarray, grid: int = 1) -> np.ndarray:
+    """(photos, parts, grid * grid * width), all zero for a missing part (head to beak, section 3.2)."""
+    pooled = pool_regions(patches.float(), torch.as_tensor(parts[..., :4]).float(), grid)
+    return pooled.numpy() * is_present(parts)[..., None]

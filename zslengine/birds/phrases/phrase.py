@@ -1,7 +1,9 @@
 """A few words of a description that say how the bird looks."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.marks.vocabulary import Mark
@@ -25,3 +27,11 @@ class Phrase:
     def parts(self) -> tuple[str, ...]:
         named = {mark.part for mark in self.marks}
         return tuple(part for part in ALL_PARTS if part in named)
+
+
+class Described(NamedTuple):
+    """A description as a class."""
+
+    phrases: list[Phrase]
+    centre: np.ndarray
+    claims: np.ndarray  # (marks,)

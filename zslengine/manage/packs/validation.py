@@ -9,7 +9,7 @@ from zslengine.core.errors import UserError, first_line
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.jobs.summary import protocol
 from zslengine.manage.packs.writing import BY_HAND, is_model_name
-from zslengine.methods.registry import METHODS
+from zslengine.methods.registry import METHOD_NAME, package_names, spec_of
 from zslengine.store.catalogue import finished_runs
 from zslengine.store.manifest import FORMAT_VERSION
 from zslengine.store.run import RunFolder
@@ -47,7 +47,8 @@ def validate_run(run: RunFolder) -> None:
 def check_backbones(runs: list[RunFolder], allowed: Collection[str]) -> None:
     """Opening a run on the Photo page loads its backbone, so a pack may name only those that the user has chosen."""
     known = {None, DEFAULT_BACKBONE, *allowed}
-    known |= {kind.paper_backbone for kind in METHODS.values()} | {run.manifest.backbone for run in finished_runs()}
+    known |= {spec_of(method).settings.paper_backbone for method in package_names()}
+    known |= {run.manifest.backbone for run in finished_runs()}
     named = {str(run.manifest.backbone) for run in runs if run.manifest.backbone not in known}
     if unknown := sorted(backbone for backbone in named if not backbone.startswith(BY_HAND)):
         raise UnknownBackboneError(unknown)
@@ -67,10 +68,10 @@ def _vet(run: RunFolder) -> None:
             _require(not (isinstance(value, str) and _CONTROL.search(value)), f"{name}.json has control characters")
             _require(not isinstance(value, float) or math.isfinite(value), f"{name}.json has an endless number")
     manifest = run.manifest
-    if manifest.method in METHODS:
-        METHODS[manifest.method].model_validate(manifest.settings, strict=True)
+    if manifest.method in package_names():
+        spec_of(manifest.method).settings.model_validate(manifest.settings, strict=True)
     else:  # an added method, whose file a pack neither brings nor sets running
-        _require(bool(re.fullmatch(r"[^\W_][\w-]{0,39}", manifest.method)), "its method has no proper name")
+        _require(bool(METHOD_NAME.fullmatch(manifest.method)), "its method has no proper name")
     _require(
         all("settings" in tried and "zsl" in tried for tried in manifest.validation), "its validation is incomplete"
     )

@@ -13,6 +13,7 @@ from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
 from zslengine.core.redaction import without_paths
 from zslengine.manage.dependencies import with_dependencies
+from zslengine.methods.registry import package_names, spec_of
 from zslengine.store.names import check_name, folded, is_device
 from zslengine.store.run import RunFolder
 
@@ -23,9 +24,7 @@ MAX_GIGABYTES = 4
 # Hugging Face allows no double dash in a name, so a backbone called this is only ever looked for on disk.
 BY_HAND = "local--"
 
-_SHARED = re.compile(
-    r"(?:manifest|metrics|split|terms|phrases)\.json|log\.jsonl|[a-z][a-z0-9_-]{0,40}\.safetensors", re.ASCII
-)
+_SHARED = re.compile(r"(?:manifest|metrics|split)\.json|log\.jsonl|[a-z][a-z0-9_-]{0,40}\.safetensors", re.ASCII)
 _MODEL_NAME = re.compile(r"\w[\w.-]{0,95}(?:/\w[\w.-]{0,95})?", re.ASCII)
 
 
@@ -36,7 +35,8 @@ class Index(BaseModel):
 
 def is_shared(file: str) -> bool:
     """Results only. A job's request and messages, which name local folders, stay behind."""
-    return bool(_SHARED.fullmatch(file)) and not is_device(file) and file != "checkpoint.safetensors"
+    declared = any(file in spec_of(method).files for method in package_names())
+    return bool(declared or _SHARED.fullmatch(file)) and not is_device(file) and file != "checkpoint.safetensors"
 
 
 def is_model_name(backbone: str) -> bool:

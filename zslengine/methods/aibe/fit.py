@@ -1,31 +1,42 @@
-"""AIBE's semantic stage (Yao et al., 2020): learn where each class's photos lie from its description."""
+"""Train AIBE's twins."""
 
 import copy
-from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from zslengine.core.progress import Progress
+from zslengine.data.splits import Role
+from zslengine.methods.aibe.mapping import write_maps
+from zslengine.methods.aibe.model import AibeModel, Twins
 from zslengine.methods.aibe.spec import AibeSettings
-from zslengine.methods.common.centre_training import CentreTrainer, TrainedCentres, unit_rows
+from zslengine.methods.common.calibration import calibration_rows, fit_temperature
+from zslengine.methods.common.centre_training import CentreTrainer, unit_rows
+from zslengine.methods.common.centres import TrainedCentres
 from zslengine.methods.common.graph_embedding import AttentionalGraphEmbedding, GraphEmbedding
 from zslengine.methods.task import Task
+from zslengine.methods.trainer import Trainer
+from zslengine.store.evaluation import scored_rows
+from zslengine.store.tables import write_features
+
+
+def train(trainer: Trainer) -> None:
+    settings, twins = trainer.fit_recogniser(fit, validate_with=fit_with_usa)
+    split = trainer.plan.split
+    training, test = split.rows(Role.TRAIN), scored_rows(split)
+    sample = training[calibration_rows(len(training), len(split.classes))]
+    temperature = fit_temperature(trainer.score(twins, sample), split.labels[sample])
+    AibeModel(trainer.run).save(twins._replace(temperature=temperature))
+    if trainer.plan.source is None:  # otherwise that run has them
+        write_features(trainer.run, test=trainer.tables["features"][test])
+    write_maps(trainer, twins)
+    trainer.finish(settings, trainer.evaluate(twins) | {"without_usa": trainer.figures(twins.without_usa, test)})
 
 
 def unseen_alignment_loss(unlabelled: Tensor, unseen_centres: Tensor) -> Tensor:
     """USA: each unlabelled photo draws in the unseen centre that is nearest to it (Eq. 15)."""
     cosines = unlabelled @ unseen_centres.T  # (photos, unseen classes)
     return 1 - cosines.max(dim=1).values.mean()
-
-
-class Twins(NamedTuple):
-    without_usa: TrainedCentres
-    with_usa: TrainedCentres
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        return self.with_usa.score(features)
 
 
 def fit(task: Task, settings: AibeSettings, *, seed: int, device: torch.device, progress: Progress) -> Twins:

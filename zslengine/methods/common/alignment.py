@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zslengine.core.progress import Progress
+from zslengine.methods.common.alignment_settings import AlignmentSettings
 from zslengine.methods.common.centre_prior import CentrePrior
 from zslengine.methods.common.whitening import unit
-from zslengine.methods.transport.spec import AlignmentSettings
+from zslengine.store.run import RunFolder
 
 SINKHORN_STEPS = 30
 LAST_SOFTNESS = 0.02
@@ -83,3 +84,13 @@ def _rounds(
 
 def _mean_cosine(means: np.ndarray, sizes: np.ndarray, centres: np.ndarray) -> float:
     return float(np.average((means * unit(centres)).sum(axis=1), weights=sizes))
+
+
+def levelling_caveat(run: RunFolder) -> list[str]:
+    """A second curve shows that `align` went round again."""
+    if len({point["series"] for point in run.read_log()}) < 2:
+        return []
+    return [
+        "Its pool's classes looked equal in size, so they were held so (levelling). That step was added after a result "
+        "on CUB's test classes, and profits from their equal sizes. Set even_within=0 for the figures without it."
+    ]

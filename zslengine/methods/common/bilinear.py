@@ -1,13 +1,9 @@
 """What the models that predict a linear classifier from a description share."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
-from sklearn.preprocessing import normalize
 from torch import Tensor
 
-from zslengine.core.files import Arrays
 from zslengine.methods.common.class_sums import seen_class_sums
 from zslengine.methods.task import Task
 
@@ -32,19 +28,3 @@ class LeastSquares:
 
     def minimiser(self) -> Tensor:
         return torch.linalg.solve(self.gram, self.correlation)
-
-
-def unit_vectors(features: np.ndarray) -> np.ndarray:
-    return normalize(features.reshape(len(features), -1))
-
-
-@dataclass(frozen=True)
-class LinearClassifiers:
-    classifiers: np.ndarray  # (feature width, classes)
-
-    @property
-    def weights(self) -> Arrays:
-        return {"classifiers": self.classifiers}
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        return unit_vectors(features) @ self.classifiers

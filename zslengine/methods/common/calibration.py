@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from zslengine.core.files import Arrays
@@ -21,6 +20,7 @@ def calibration_rows(photos: int, classes: int) -> np.ndarray:
 
 def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
     """The softmax temperature under which the labels are likeliest. It changes no ranking."""
+    from scipy.optimize import minimize_scalar  # pages need the rest of this file, and not this slow import
 
     def surprise(log_temperature: float) -> float:
         return -float(log_softmax(scores / np.exp(log_temperature), axis=1)[np.arange(len(labels)), labels].mean())

@@ -1,7 +1,6 @@
 """Train a network to put each class's semantic centre where its photos lie. AIBE and VSC both do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -9,9 +8,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from zslengine.core.errors import UserError
-from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
-from zslengine.methods.aibe.spec import CentreSettings
+from zslengine.methods.common.centres import CentreSettings, TrainedCentres
 from zslengine.methods.common.class_sums import seen_class_sums
 from zslengine.methods.common.graph_embedding import GraphEmbedding, class_graph
 from zslengine.methods.task import Task
@@ -24,20 +22,6 @@ SNAPSHOTS = (0, 0.007, 0.015, 0.025, 0.04, 0.06, 0.09, 0.13, 0.18, 0.25, 0.35, 0
 def seen_alignment_loss(visual_centres: Tensor, semantic_centres: Tensor) -> Tensor:
     """Pull each seen class's semantic centre towards the mean of its photos (Eq. 13)."""
     return (visual_centres - semantic_centres).square().sum(dim=1).mean()
-
-
-@dataclass(frozen=True)
-class NearestCentre:
-    centres: np.ndarray  # (classes, visual width), unit length
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.centres.T / np.linalg.norm(features, axis=1, keepdims=True)
-
-
-@dataclass(frozen=True)
-class TrainedCentres(NearestCentre):
-    weights: Arrays
-    history: dict[int, np.ndarray]  # the centres after some numbers of steps, the last included
 
 
 def unit_rows(array: np.ndarray | None, device: torch.device) -> Tensor:

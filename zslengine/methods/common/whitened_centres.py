@@ -6,8 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from zslengine.birds.parts.features import BirdCrop, PartReducer
 from zslengine.core.files import Arrays
 from zslengine.methods.common.whitening import Whitening, unit
+from zslengine.methods.model import FindsParts, Fitted, Recogniser
+from zslengine.methods.registry import model_of
+from zslengine.store.catalogue import detector_of
 
 PART_WEIGHT = 0.15
 
@@ -47,3 +51,24 @@ class WhitenedCentres:
     def restore(cls, arrays: Arrays, prefix: str = "") -> Self:
         whitening = Whitening(*(arrays[prefix + name] for name in ("mean", "axes", "damping")))
         return cls(whitening, arrays[f"{prefix}centres"].astype(np.float32))
+
+
+class WhitenedModel(Recogniser[Fitted]):
+    """For runs whose `features` setting says whether a photo's vector has its parts."""
+
+    @cached_property
+    def detector(self) -> FindsParts | None:
+        has_parts = self.run.manifest.settings["features"] == "both"
+        return model_of(detector_of(self.run), FindsParts) if has_parts else None
+
+    @cached_property
+    def _reducer(self) -> PartReducer | None:
+        return self.detector.reducer() if self.detector else None
+
+    def loaded(self) -> Self:
+        _ = self._reducer
+        return super().loaded()
+
+    def photo_vector(self, crop: BirdCrop) -> np.ndarray:
+        """The photo as the run was trained to see it."""
+        return photo_vectors(crop.whole, self._reducer(crop.pooled(1)) if self._reducer else None)[0]

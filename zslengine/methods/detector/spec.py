@@ -1,8 +1,15 @@
-"""Settings of the networks that find a bird and its parts."""
+"""The part detector's settings, input and figures."""
 
 from pydantic import Field
 
+from zslengine.core.errors import UserError
+from zslengine.core.metrics import PCK_MEANING, PRECISION_MEANING
 from zslengine.core.settings import Settings
+from zslengine.data.dataset import OWN
+from zslengine.methods.detector.model import DetectorModel
+from zslengine.methods.inputs.photos import Photos
+from zslengine.methods.plan import Plan
+from zslengine.methods.spec import Figure, Spec
 
 
 class DetectorSettings(Settings):
@@ -11,14 +18,28 @@ class DetectorSettings(Settings):
     learning_rate: float = Field(4e-3, gt=0, le=1, description="AdamW's peak step size.")
     part_width: int = Field(64, ge=1, le=2048, description="Principal components kept of each part's feature.")
 
-    title = "Part detector"
-    inputs = frozenset()
+
+class Keypoints(Photos):
+    def __init__(self, plan: Plan) -> None:
+        if plan.split.dataset != OWN:
+            plan.data().annotated_keypoints()
+        elif plan.request.settings:
+            raise UserError(
+                "Your own data has no keypoints, so the built-in detector is used as it is. Leave out --set."
+            )
 
 
-class LocatorSettings(Settings):
-    epochs: int = Field(12, ge=1, le=1000, description="Passes over the seen training photos.")
-    width: int = Field(64, ge=1, le=2048, description="Channels in the locator head.")
-    learning_rate: float = Field(4e-3, gt=0, le=1, description="AdamW's peak step size.")
-
-    title = "Bird locator"
-    inputs = frozenset({"features", "not_birds"})
+SPEC = Spec(
+    "detector",
+    "Part detector",
+    "Finds keypoints and part boxes, and stores the features that the other methods train on.",
+    DetectorSettings,
+    (Keypoints,),
+    DetectorModel,
+    figures=(
+        Figure("pck", "Keypoint PCK", "PCK", PCK_MEANING),
+        Figure("part_precision", "Part-box precision", "Box precision", PRECISION_MEANING),
+        Figure("part_recall", "Part-box recall"),
+        Figure("birds_found", "Birds found"),
+    ),
+)

@@ -1,11 +1,17 @@
-"""An embarrassingly simple approach to zero-shot learning (Romera-Paredes and Torr, 2015)."""
+"""Train ESZSL."""
 
 import torch
 
 from zslengine.core.progress import Progress
-from zslengine.methods.baseline_settings import EszslSettings
-from zslengine.methods.common.bilinear import LeastSquares, LinearClassifiers, unit_vectors
+from zslengine.methods.common.bilinear import LeastSquares
+from zslengine.methods.common.linear import LinearClassifiers, unit_vectors
+from zslengine.methods.eszsl.spec import EszslSettings
 from zslengine.methods.task import Task
+from zslengine.methods.trainer import Trainer
+
+
+def train(trainer: Trainer) -> None:
+    trainer.train_recogniser(fit)
 
 
 def fit(

@@ -1,82 +1,64 @@
-"""Decide what describes a split's classes: attributes, term weights, or terms and phrases."""
+"""What describes a split's classes: attributes, or their articles' term weights."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
-from zslengine.birds.phrases.class_texts import ClassTexts
-from zslengine.birds.phrases.storage import read_texts
 from zslengine.core.errors import UserError
+from zslengine.core.files import Arrays
+from zslengine.core.settings import DescribedSettings
 from zslengine.data.articles import read_articles
-from zslengine.data.dataset import OWN, Dataset
-from zslengine.data.splits import Split
-from zslengine.data.term_weights import TermWeights
-from zslengine.store.catalogue import built_in
-from zslengine.store.tables import read_terms
+from zslengine.data.dataset import OWN
+from zslengine.encoders.tfidf import term_weights
+from zslengine.methods.model import LinksTerms
+from zslengine.methods.plan import Input, Plan
+from zslengine.methods.registry import built_in_that, model_of
 
 
-@dataclass(frozen=True)
-class Descriptions:
-    semantics: np.ndarray  # (classes, attributes or terms)
-    text: TermWeights | None = None
-    notes: list[str] = field(default_factory=list)
-    texts: ClassTexts | None = None
+class Terms(Input):
+    options = ("articles",)
 
-    @property
-    def kind(self) -> str:
-        return "text" if self.text else "attributes"
+    def __init__(self, plan: Plan) -> None:
+        classes = plan.split.classes
+        if articles := articles_folder(plan):
+            self.text = term_weights(classes, read_articles(articles, classes))
+        elif plan.dataset and plan.dataset.text:
+            self.text = plan.dataset.text.for_classes(classes)
+        else:
+            self.text = model_of(built_in_that(LinksTerms), LinksTerms).terms.for_classes(classes)
+            plan.notes.append("No articles were given, so the classes are described by the built-in term weights.")
 
-
-def describe_classes(wanted: str, articles: Path | None, dataset: Dataset | None, split: Split) -> Descriptions:
-    """`wanted` is attributes, text or auto."""
-    attributes = None
-    if dataset and dataset.attributes is not None and set(split.classes) <= set(dataset.classes):
-        attributes = dataset.attributes[[dataset.classes.index(name) for name in split.classes]]
-    if attributes is not None and (wanted == "attributes" or (wanted == "auto" and articles is None)):
-        return Descriptions(attributes)
-    if wanted == "attributes":
-        raise UserError("Attributes come from a data folder that has them for every class. Give one, or use text.")
-
-    notes = []
-    if articles := _articles_folder(articles, dataset, split):
-        from zslengine.encoders.tfidf import term_weights  # scikit-learn takes a second to import
-
-        text = term_weights(split.classes, read_articles(articles, split.classes))
-    elif dataset and dataset.text:
-        text = dataset.text.for_classes(split.classes)
-    else:
-        text = read_terms(built_in("pzsc")).for_classes(split.classes)
-        notes = ["No articles were given, so the classes are described by the built-in term weights."]
-    return Descriptions(text.weights, text, notes)
+    def class_tables(self) -> Arrays:
+        return {"semantics": self.text.weights}
 
 
-def describe_with_phrases(
-    articles: Path | None, dataset: Dataset | None, split: Split, control: str, seed: int
-) -> Descriptions:
-    from zslengine.methods.phrases import controls
-    from zslengine.methods.phrases.description_space import DescriptionSpace, class_texts  # scikit-learn, as above
+class Descriptions(Input):
+    """Attributes or terms, as the setting `semantics` asks."""
 
-    notes = []
-    if articles := _articles_folder(articles, dataset, split):
-        read = read_articles(articles, split.classes)
-        if control == "no-names":
-            read, notes = controls.without_names(split.classes, read), ["A control: species' names are removed."]
-        elif control == "shuffled":
-            read, notes = controls.shuffled(read, seed), ["A control: each class has another's article."]
-        texts = class_texts(split.classes, read)
-    elif control != "none":
-        raise UserError(f"The control {control} changes the articles' text. Give their folder with --articles.")
-    else:
-        texts = read_texts(built_in("phrases")).for_classes(split.classes)
-        notes = ["No articles were given, so the classes are described by the built-in terms and phrases."]
-    return Descriptions(DescriptionSpace(texts).classes, texts.counts, notes, texts)
+    options = Terms.options
+
+    def __init__(self, plan: Plan) -> None:
+        settings: DescribedSettings = plan.settings
+        data, classes = plan.dataset, plan.split.classes
+        if settings.semantics == "attributes" or (settings.semantics == "auto" and plan.request.articles is None):
+            if data and data.attributes is not None and set(classes) <= set(data.classes):
+                self._tables = {"semantics": data.attributes[[data.classes.index(name) for name in classes]]}
+                plan.settle(semantics="attributes")
+                return
+            if settings.semantics == "attributes":
+                raise UserError(
+                    "Attributes come from a data folder that has them for every class. Give one, or use text."
+                )
+        self._tables = Terms(plan).class_tables()
+        plan.settle(semantics="text")
+
+    def class_tables(self) -> Arrays:
+        return self._tables
 
 
-def _articles_folder(given: Path | None, dataset: Dataset | None, split: Split) -> Path | None:
+def articles_folder(plan: Plan) -> Path | None:
     """The built-in terms describe CUB's species, and never stand in for the descriptions of a user's own classes."""
-    folder = given or (dataset.articles if dataset else None)
-    if folder or split.dataset != OWN:
+    dataset = plan.dataset
+    folder = plan.request.articles or (dataset.articles if dataset else None)
+    if folder or plan.split.dataset != OWN:
         return folder
     if dataset is None:
         raise UserError("These features come with no descriptions of their classes. Give their folder with --data.")
@@ -86,5 +68,5 @@ def _articles_folder(given: Path | None, dataset: Dataset | None, split: Split) 
         )
     raise UserError(
         f"This needs a text about each class, and {dataset.folder} has none. Add articles/<class>.txt, or give "
-        "--articles. Attributes serve aibe, transport, eszsl, zslns and vsc."
+        "--articles. Attributes serve the methods that have a `semantics` setting."
     )

@@ -12,15 +12,16 @@ from zslengine.birds.marks.reader import MarkReader
 from zslengine.birds.marks.swatches import Swatches, cut_plumage, paint_swatches
 from zslengine.birds.marks.vocabulary import agreeing, mark_support
 from zslengine.birds.parts.detector import PartDetector
-from zslengine.core.metrics import FIGURES
 from zslengine.data.anatomy import is_present
 from zslengine.data.splits import Role
 from zslengine.encoders.cache import View
 from zslengine.methods.marks.figures import mark_figures
+from zslengine.methods.marks.model import MarksModel
 from zslengine.methods.marks.recoloured_photos import measure_recolouring
-from zslengine.methods.marks.spec import MarksSettings
+from zslengine.methods.marks.spec import AttributeTable, MarksSettings
 from zslengine.methods.marks.training import fit_calibration, train_mark_reader
-from zslengine.methods.stored_models import part_detector
+from zslengine.methods.model import FindsParts
+from zslengine.methods.registry import model_of
 from zslengine.methods.trainer import Trainer
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import write_features
@@ -29,22 +30,22 @@ BATCH = 8
 SWATCHES = 2000
 
 
-def train_marks(trainer: Trainer) -> None:
-    settings, split = cast(MarksSettings, trainer.plan.candidates[0]), trainer.plan.split
+def train(trainer: Trainer) -> None:
+    settings, split = cast(MarksSettings, trainer.plan.settings), trainer.plan.split
     views, training, unseen = trainer.views(), split.rows(Role.TRAIN), split.rows(Role.TEST_UNSEEN)
-    support = mark_support(cast(np.ndarray, trainer.plan.data().attributes))[split.labels]
+    support = mark_support(trainer.plan.input(AttributeTable).attributes)[split.labels]
     detector, random = (
-        part_detector(cast(RunFolder, trainer.plan.source), trainer.device),
+        model_of(cast(RunFolder, trainer.plan.source), FindsParts).detector(trainer.device),
         np.random.default_rng(trainer.seed),
     )
     evidence, parts = _look_at(trainer, views, detector)
 
     plumage = (cut_plumage(views[row].image(), parts[row], random) for row in random.permutation(training)[:SWATCHES])
     swatches = paint_swatches(plumage, random, trainer.device)
-    weights = _calibrated_reader(trainer, evidence.take(training), support[training], swatches).arrays()
-    reader = MarkReader.restore(weights, trainer.device)  # so that the figures are those of the stored precision
+    model = MarksModel(trainer.run)
+    model.save(_calibrated_reader(trainer, evidence.take(training), support[training], swatches).arrays())
+    reader = model.reader(trainer.device)  # so that the figures are those of the stored precision
     probabilities = reader.probabilities(evidence)
-    trainer.run.write_arrays("weights", weights)
     write_features(trainer.run, marks=probabilities)
 
     def probabilities_of(images: list[Image.Image]) -> np.ndarray:
@@ -61,7 +62,7 @@ def train_marks(trainer: Trainer) -> None:
         trainer.seed,
         trainer.progress,
     )
-    trainer.finish(settings, dict.fromkeys(FIGURES) | figures)
+    trainer.finish(settings, figures)
 
 
 def _look_at(trainer: Trainer, views: list[View], detector: PartDetector) -> tuple[Evidence, np.ndarray]:
@@ -85,7 +86,7 @@ def _look_at(trainer: Trainer, views: list[View], detector: PartDetector) -> tup
 
 def _calibrated_reader(trainer: Trainer, evidence: Evidence, support: np.ndarray, swatches: Swatches) -> MarkReader:
     """Learn from the training photos' rows. A twin without the validation classes gives the calibration."""
-    settings, split = cast(MarksSettings, trainer.plan.candidates[0]), trainer.plan.split
+    settings, split = cast(MarksSettings, trainer.plan.settings), trainer.plan.split
 
     def trained(rows: np.ndarray, name: str) -> MarkReader:
         return train_mark_reader(

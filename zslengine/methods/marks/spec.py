@@ -1,8 +1,14 @@
-"""Settings of the heads that name field marks."""
+"""The field-mark heads' settings, inputs and figures."""
 
 from pydantic import Field
 
+from zslengine.core.errors import UserError
 from zslengine.core.settings import Settings
+from zslengine.methods.inputs.features import PhotoFeatures
+from zslengine.methods.inputs.photos import Photos
+from zslengine.methods.marks.model import MarksModel
+from zslengine.methods.plan import Plan
+from zslengine.methods.spec import Figure, Spec
 
 
 class MarksSettings(Settings):
@@ -17,9 +23,40 @@ class MarksSettings(Settings):
         150, ge=0, le=100_000, description="Unseen photos on which to test that marks follow a recoloured part."
     )
 
-    title = "Field marks"
-    inputs = frozenset({"features"})
-
     @property
     def uses_parts(self) -> bool:
         return True
+
+
+class AttributeTable(Photos):
+    annotations = "CUB's attributes"
+
+    def __init__(self, plan: Plan) -> None:
+        data = plan.data()
+        if data.name != "CUB" or data.attributes is None:
+            raise UserError(
+                f"Field marks are learned from CUB's attribute table, which {data.folder} lacks. Restore it."
+            )
+        if data.paths != plan.split.paths:
+            raise UserError(f"{data.folder} does not have the photos that the detector had. Leave out --features.")
+        self.attributes = data.attributes
+
+
+_AGREEMENT = "Named part colours that the class's attributes allow, on unseen species."
+_FOLLOWED = "Parts painted another colour that are then given that colour."
+
+SPEC = Spec(
+    "marks",
+    "Field marks",
+    "Names each part's colour, pattern and shape. It learns from the seen classes' rows of CUB's attributes.",
+    MarksSettings,
+    (PhotoFeatures, AttributeTable),
+    MarksModel,
+    figures=(
+        Figure("colour_agreement", "Colour agreement", "Colour agreement", _AGREEMENT),
+        Figure("colour_contrast", "Colour contrast"),
+        Figure("recoloured_changed", "Recoloured parts whose mark changed"),
+        Figure("recoloured_followed", "Recoloured parts given their new colour", "Follows recolouring", _FOLLOWED),
+        Figure("others_stayed", "Other parts whose mark stayed"),
+    ),
+)

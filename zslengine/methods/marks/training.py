@@ -58,10 +58,10 @@ def train_mark_reader(
     return reader
 
 
-def own_colours(labels: Tensor, pixel_chances: Tensor) -> Tensor:
+def own_colours(labels: Tensor, pixel_probabilities: Tensor) -> Tensor:
     """A part that shows none of its class's colours, as on many females, is labelled by its pixels instead."""
-    typical = ((labels * pixel_chances).amax(dim=-1, keepdim=True) / TYPICAL_FROM).clamp(max=1)
-    return pixel_chances.lerp(labels, typical)
+    typical = ((labels * pixel_probabilities).amax(dim=-1, keepdim=True) / TYPICAL_FROM).clamp(max=1)
+    return pixel_probabilities.lerp(labels, typical)
 
 
 def fit_calibration(reader: MarkReader, evidence: Evidence, agrees: np.ndarray) -> Tensor:

@@ -29,7 +29,7 @@ class _CheckedScores:
         return scores
 
 
-def train_added(trainer: Trainer) -> None:
+def train(trainer: Trainer) -> None:
     name = trainer.plan.request.method
     method = added_method(name)
 
@@ -41,7 +41,5 @@ def train_added(trainer: Trainer) -> None:
             raise UserError(f"The fit() of {name} returned {type(function).__name__}. Return a function that scores.")
         return _CheckedScores(name, function, len(task.unseen))
 
-    features = trainer.whole_features()
-    settings, model = trainer.train_recogniser(fit, features)
     trainer.notes.append(f"An added method, from a file whose SHA-256 starts with {method.digest[:12]}.")
-    trainer.finish(settings, trainer.evaluate(model, features))
+    trainer.train_recogniser(fit)

@@ -1,43 +1,22 @@
-"""Methods that a user adds, each as one file in the workspace. See docs/python.md."""
+"""Run a user's method file, and check that it is one."""
 
 import importlib.util
-import re
 import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.files import digest_files
-from zslengine.core.settings import DescribedSettings
-from zslengine.core.workspace import workspace
-
-
-class MethodSettings(DescribedSettings):
-    """Subclass this as `Settings` in a method's file. Each field becomes a `--set` key and a field of the form."""
-
-    uses_unlabelled: ClassVar[bool] = False
-
-    @property
-    def transductive(self) -> bool:
-        return self.uses_unlabelled
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        cls.searchable = frozenset(cls.model_fields.keys() - DescribedSettings.model_fields.keys())
+from zslengine.core.settings import MethodSettings
+from zslengine.methods.registry import method_files
 
 
 class AddedMethod(NamedTuple):
     settings: type[MethodSettings]
     fit: Callable[..., Any]
     digest: str
-
-
-def method_files() -> dict[str, Path]:
-    """By the method's name. Listing them runs none."""
-    files = sorted((workspace() / "methods").glob("*.py"))
-    return {file.stem: file for file in files if re.fullmatch(r"[^\W_][\w-]{0,39}", file.stem)}
 
 
 def added_method(name: str) -> AddedMethod:
@@ -60,5 +39,4 @@ def _load(file: Path, digest: str) -> AddedMethod:
         raise UserError(f"{file} is not a method. Give it a class Settings(zslengine.MethodSettings) and a fit().")
     if lacking := [name for name, field in settings.model_fields.items() if field.is_required()]:
         raise UserError(f"{file} has no default for the setting {lacking[0]}. Give it one.")
-    settings.title = file.stem
     return AddedMethod(settings, fit, digest)

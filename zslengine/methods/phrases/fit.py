@@ -1,43 +1,33 @@
-"""Recognise classes from articles, through their terms and their visual phrases.
+"""Train the model of terms and phrases."""
 
-A photo's row ends with its field marks, and a class's with its claims.
-"""
-
-from dataclasses import dataclass, replace
-
-import numpy as np
 import torch
 
-from zslengine.birds.marks.vocabulary import MARKS
+from zslengine.birds.phrases.storage import write_texts
 from zslengine.core.progress import Progress
-from zslengine.methods.phrases.description_space import similarity
+from zslengine.methods.common.centre_placement import place_centres, pool_figures
+from zslengine.methods.model import FindsParts
+from zslengine.methods.phrases.description_space import TextVectors
 from zslengine.methods.phrases.mark_match import MarkMatch
+from zslengine.methods.phrases.model import PhraseScorer, PhrasesModel
+from zslengine.methods.phrases.spec import PhrasesSettings, TermsAndPhrases
+from zslengine.methods.registry import can
 from zslengine.methods.task import Task
-from zslengine.methods.transport.fit import AlignedCentres, place_centres
-from zslengine.methods.transport.spec import PhrasesSettings
+from zslengine.methods.trainer import Trainer
+from zslengine.store.tables import write_features
 
 
-@dataclass(frozen=True)
-class PhraseModel:
-    appearance: AlignedCentres
-    marks: MarkMatch
-    mark_weight: float
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        vectors, probabilities = _apart(features)
-        return self.appearance.score(vectors) + self.mark_weight * self.marks.score(probabilities)
+def train(trainer: Trainer) -> None:
+    settings, scorer = trainer.fit_recogniser(fit)
+    if not (trainer.plan.source and can(trainer.plan.source, FindsParts)):
+        write_features(trainer.run, whole=trainer.tables["features"])  # for ranking the photos by a typed description
+    write_texts(trainer.run, trainer.plan.input(TermsAndPhrases).texts)
+    PhrasesModel(trainer.run).save(scorer)
+    trainer.finish(settings, trainer.evaluate(scorer) | pool_figures(trainer, scorer, scorer.appearance.sizes))
 
 
-def fit(task: Task, settings: PhrasesSettings, *, seed: int, device: torch.device, progress: Progress) -> PhraseModel:
-    vectors, probabilities = _apart(task.features)
-    marks, pool, bonus = MarkMatch.fit(probabilities, _apart(task.semantics)[1]), None, None
-    if task.unlabelled is not None:
-        pool, pool_probabilities = _apart(task.unlabelled)
-        bonus = settings.mark_weight * marks.score(pool_probabilities)
-    kernel = similarity(task.semantics, task.semantics, settings.phrase_weight)
-    appearance = place_centres(replace(task, features=vectors, unlabelled=pool), kernel, settings, progress, bonus)
-    return PhraseModel(appearance, marks, settings.mark_weight)
-
-
-def _apart(rows: np.ndarray) -> list[np.ndarray]:
-    return np.split(rows, [-len(MARKS)], axis=1)
+def fit(task: Task, settings: PhrasesSettings, *, seed: int, device: torch.device, progress: Progress) -> PhraseScorer:
+    texts = TextVectors(task.semantics, task.class_tables["claims"])
+    match = MarkMatch.fit(task.photo_tables["marks"], texts.claims)
+    bonus = None if task.unlabelled is None else settings.mark_weight * match.score(task.pool_tables["marks"])
+    appearance = place_centres(task, texts.kernel(texts, settings.phrase_weight), settings, progress, bonus)
+    return PhraseScorer(appearance, match, settings.mark_weight)

@@ -1,36 +1,18 @@
 """Head to beak's part encoder: a layer on each part's 3x3 region, trained to tell the seen classes apart."""
 
-from dataclasses import dataclass
-from typing import ClassVar
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
 
-from zslengine.birds.parts.features import unit_or_zero
-from zslengine.birds.parts.regions import GRID
 from zslengine.core.progress import Progress
 from zslengine.encoders.heads import train_head
+from zslengine.methods.pzsc.model import PartEncoder
 from zslengine.methods.pzsc.spec import PzscSettings
 
 BATCH = 128
 LEARNING_RATE = 3e-4
 DROPOUT = 0.5
-
-
-@dataclass(frozen=True)
-class PartEncoder:
-    weight: np.ndarray  # (parts, region width, part width)
-    bias: np.ndarray  # (parts, 1, part width)
-
-    grid: ClassVar[int] = GRID
-
-    def __call__(self, regions: np.ndarray) -> np.ndarray:
-        """(photos, parts, part width). A part at a time, since all the regions in single precision take gigabytes."""
-        layers = zip(regions.swapaxes(0, 1), self.weight, self.bias, strict=True)
-        encoded = np.stack([part.astype(np.float32) @ weight + bias for part, weight, bias in layers], axis=1)
-        return unit_or_zero(encoded.clip(min=0), regions)
 
 
 class _Network(nn.Module):

@@ -1,54 +1,41 @@
-"""Part zero-shot classifier prediction: "Link the head to the beak" (Elhoseiny et al., 2017)."""
+"""Train head to beak's model."""
 
-from dataclasses import dataclass
-
-import numpy as np
 import torch
 
-from zslengine.core.files import Arrays
+from zslengine.birds.anatomy import ANATOMIES
+from zslengine.core.metrics import recognition_figures
 from zslengine.core.progress import Progress
+from zslengine.data.splits import Role
 from zslengine.methods.common.bilinear import LeastSquares
+from zslengine.methods.inputs.descriptions import Terms
 from zslengine.methods.pzsc import alternating, convex
+from zslengine.methods.pzsc.model import PartClassifiers, PzscModel
+from zslengine.methods.pzsc.regions import RegionFit
 from zslengine.methods.pzsc.spec import PzscSettings
 from zslengine.methods.task import Task
+from zslengine.methods.trainer import Trainer
+from zslengine.store.tables import write_terms
 
 
-@dataclass(frozen=True)
-class PartClassifiers:
-    """The weights that link term i to part p are `strength[p, i] * wx[p] @ wt[:, i]`."""
+def train(trainer: Trainer) -> None:
+    plan, split, model = trainer.plan, trainer.plan.split, PzscModel(trainer.run)
+    if plan.settings.needs_patches and plan.source:
+        settings, whole = trainer.fit_recogniser(RegionFit(fit, plan.source))
+        model.save_encoder(whole.encoder)
+        trainer.tables["features"], classifiers = whole.encoder(trainer.tables["features"]), whole.classifiers
+    else:
+        settings, classifiers = trainer.fit_recogniser(fit)
+        if plan.source is None:
+            trainer.notes.append("The part features came ready-made, so boxes and part_features had no effect.")
+    write_terms(trainer.run, plan.input(Terms).text)
+    model.save(classifiers)
 
-    text: np.ndarray  # (classes, terms) TF-IDF
-    unseen: np.ndarray  # (classes,) flags
-    wx: np.ndarray  # (parts, part width, seen classes)
-    strength: np.ndarray  # (parts, terms)
-    wt: np.ndarray | None = None  # (seen classes, terms); the convex solver's is the seen classes' TF-IDF
-
-    @property
-    def weights(self) -> Arrays:
-        return {"wx": self.wx, "strength": self.strength} | ({} if self.wt is None else {"wt": self.wt})
-
-    @property
-    def _wt(self) -> np.ndarray:
-        return self.text[~self.unseen] if self.wt is None else self.wt
-
-    def term_weights(self) -> np.ndarray:
-        """(parts, part width, terms): the product of Wx transposed and Wt, for each part."""
-        return self.wx @ self._wt * self.strength[:, None, :]
-
-    def part_scores(self, features: np.ndarray) -> np.ndarray:
-        """(parts, photos, classes): what each part says alone."""
-        return features.swapaxes(0, 1) @ (self.term_weights() @ self.text.T)  # Eq. 2
-
-    def score(self, features: np.ndarray) -> np.ndarray:
-        return self.part_scores(features).sum(axis=0)  # Eq. 1
-
-    def connectivity(self) -> np.ndarray:
-        """(parts, terms): how strongly each term is tied to each part."""
-        return np.linalg.norm(self.term_weights(), axis=1)
-
-    def term_scores(self, features: np.ndarray) -> np.ndarray:
-        """(parts, terms) for one photo. Times a class's TF-IDF, this is the ranking of the paper's Figure 7."""
-        return np.einsum("pw,pwk->pk", features, self.wx) @ self._wt * self.strength
+    unseen = split.rows(Role.TEST_UNSEEN)
+    scores = zip(
+        ANATOMIES[split.dataset].parts, classifiers.part_scores(trainer.tables["features"][unseen]), strict=True
+    )
+    by_part = {part: recognition_figures(own, split.labels[unseen], split.unseen)["zsl"] for part, own in scores}
+    trainer.finish(settings, trainer.evaluate(classifiers) | {"zsl_by_part": by_part})
 
 
 def fit(task: Task, settings: PzscSettings, *, seed: int, device: torch.device, progress: Progress) -> PartClassifiers:

@@ -1,10 +1,21 @@
 """Settings of the part-based text model."""
 
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from zslengine.core.errors import UserError
+from zslengine.core.files import Arrays
 from zslengine.core.settings import Settings
+from zslengine.data.dataset import OWN
+from zslengine.methods.inputs.descriptions import Terms
+from zslengine.methods.inputs.features import PhotoFeatures
+from zslengine.methods.plan import Plan, with_photos
+from zslengine.methods.pzsc.model import PzscModel
+from zslengine.methods.spec import Spec
+
+if TYPE_CHECKING:
+    from zslengine.methods.trainer import Trainer
 
 
 class PzscSettings(Settings):
@@ -26,7 +37,6 @@ class PzscSettings(Settings):
     )
     max_iterations: int = Field(1000, ge=1, le=100_000, description="Most reweighting steps.")
 
-    title = "Text model"
     searchable = frozenset({"variance_weight", "sparsity_weight"})
     default_search: ClassVar = {"variance_weight": [30, 300], "sparsity_weight": [0.1, 1]}
 
@@ -36,9 +46,38 @@ class PzscSettings(Settings):
 
     @property
     def needs_patches(self) -> bool:
-        """A detector run stores pooled features of detected parts. Any others are made from the photos."""
         return self.boxes == "annotated" or self.part_features == "encoded"
 
     @classmethod
     def published(cls, dataset: str) -> dict[str, Any]:
         return {"part_features": "encoded", "solver": "alternating"}
+
+
+class PartRegions(PhotoFeatures):
+    """The stored part features or, where the settings need others, the regions that training makes them from."""
+
+    def __init__(self, plan: Plan) -> None:
+        if (annotated := plan.settings.boxes == "annotated") and plan.split.dataset == OWN:
+            raise UserError("Your own data has no keypoints, so its parts cannot be annotated. Set boxes=detected.")
+        super().__init__(plan)
+        if annotated:
+            with_photos(plan.dataset, "on annotated parts")
+
+    def photo_tables(self, trainer: "Trainer") -> Arrays:
+        if trainer.plan.settings.needs_patches and trainer.plan.source:
+            from zslengine.methods.pzsc.regions import pool_photos
+
+            return {"features": pool_photos(trainer, trainer.plan.source)}
+        return super().photo_tables(trainer)
+
+
+SPEC = Spec(
+    "pzsc",
+    "Text model",
+    "Head to beak's part-based model. Set `boxes` for detected (DET) or annotated (ATN) parts.",
+    PzscSettings,
+    (PartRegions, Terms),
+    PzscModel,
+    files=("terms.json",),
+    favours_seen=True,
+)

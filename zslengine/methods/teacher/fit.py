@@ -6,22 +6,23 @@ import numpy as np
 
 from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
-from zslengine.core.metrics import FIGURES, class_mean_accuracy
+from zslengine.core.metrics import class_mean_accuracy
 from zslengine.data.splits import Role
 from zslengine.encoders.cache import ViewList
 from zslengine.encoders.device import training_precision
 from zslengine.encoders.distributed.launcher import run_workload
 from zslengine.methods.teacher.blocks import take_apart
+from zslengine.methods.teacher.model import TeacherModel
 from zslengine.methods.teacher.spec import TeacherSettings
 from zslengine.methods.teacher.workload import WEIGHT, TrainTeacher
 from zslengine.methods.trainer import Trainer
 from zslengine.store.tables import write_features
 
 
-def train_teacher(trainer: Trainer) -> None:
+def train(trainer: Trainer) -> None:
     """Called again on the same run, this goes on from the last checkpoint."""
     split, backbone, views = trainer.plan.split, trainer.backbone, trainer.views()
-    settings = cast(TeacherSettings, trainer.plan.candidates[0]).resolved(
+    settings = cast(TeacherSettings, trainer.plan.settings).resolved(
         depth=len(take_apart(backbone.network.model).blocks),
         on_cpu=trainer.device.type == "cpu",
         fastest_precision=training_precision(trainer.device),
@@ -48,9 +49,7 @@ def train_teacher(trainer: Trainer) -> None:
     right = classes[trained["predicted"][test]] == split.labels[test]
     accuracy = class_mean_accuracy(right, split.labels[test]) if len(test) else None
     weights = {name.removeprefix(WEIGHT): weight for name, weight in trained.items() if name.startswith(WEIGHT)}
-    trainer.run.write_arrays("weights", weights)
+    TeacherModel(trainer.run).save(weights)
     write_features(trainer.run, whole=trained["features"])
-    trainer.finish(
-        settings, dict.fromkeys(FIGURES) | {"seen_classifier": accuracy}, transductive=settings.uvc_weight > 0
-    )
+    trainer.finish(settings, {"seen_classifier": accuracy}, transductive=settings.uvc_weight > 0, fine_tuned=True)
     workload.checkpoint.unlink()

@@ -5,6 +5,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from zslengine.core.settings import AIBE_PAPER_BACKBONE, Settings
+from zslengine.methods.inputs.photos import Photos
+from zslengine.methods.spec import Figure, Spec
+from zslengine.methods.teacher.model import TeacherModel
 
 ALL_BLOCKS = 999
 # Adam moves every weight about equally far, so the features move further the more blocks train.
@@ -45,8 +48,6 @@ class TeacherSettings(Settings):
         "auto", description="Mixed precision for the training steps. Auto takes half precision on CUDA alone."
     )
 
-    title = "Mean Teacher"
-    inputs = frozenset()
     paper_backbone = AIBE_PAPER_BACKBONE
 
     @classmethod
@@ -70,3 +71,17 @@ class TeacherSettings(Settings):
             "precision": fastest_precision if self.precision == "auto" else self.precision,
         }
         return self.model_copy(update=chosen)
+
+
+_SEEN = "The fine-tuned classifier on test photos of the seen classes."
+
+SPEC = Spec(
+    "teacher",
+    "Mean Teacher",
+    "Fine-tunes the backbone; AIBE can then take its features. Set `uvc_weight` to 0 to leave out the consistency "
+    "loss on unseen photos (UVC).",
+    TeacherSettings,
+    (Photos,),
+    TeacherModel,
+    figures=(Figure("seen_classifier", "Classifier of seen classes", "Seen accuracy", _SEEN),),
+)

@@ -1,7 +1,6 @@
 """Divide a linear score among a bird's parts, the whole bird's feature included as far as the parts predict it."""
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 RIDGE = 0.01
 
@@ -11,6 +10,8 @@ class PartShares:
 
     def __init__(self, training: np.ndarray, whole_width: int, parts: int) -> None:
         """`training` are photo vectors: the whole bird's feature, then each part's."""
+        from sklearn.linear_model import Ridge  # only a photo needs this slow import
+
         self._whole_width, self._parts = whole_width, parts
         whole, of_parts = np.split(training, [whole_width], axis=1)
         self._predicts = Ridge(RIDGE).fit(of_parts, whole).coef_.reshape(whole_width, -1)

@@ -1,4 +1,4 @@
-"""Visual structure constraint (Wan et al., 2019): match the unseen centres to clusters of the unlabelled photos."""
+"""Match the unseen centres to clusters of the unlabelled photos."""
 
 import torch
 from scipy.optimize import linear_sum_assignment
@@ -7,9 +7,11 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 
 from zslengine.core.progress import Progress
-from zslengine.methods.baseline_settings import VscSettings
-from zslengine.methods.common.centre_training import CentreTrainer, TrainedCentres, unit_rows
+from zslengine.methods.common.centre_training import CentreTrainer, unit_rows
+from zslengine.methods.common.centres import TrainedCentres
 from zslengine.methods.task import Task
+from zslengine.methods.trainer import Trainer
+from zslengine.methods.vsc.spec import VscSettings
 
 ENTROPY_WEIGHT = 0.01
 SINKHORN_STEPS = 50
@@ -32,6 +34,10 @@ def wasserstein_loss(costs: Tensor) -> Tensor:
     for _ in range(SINKHORN_STEPS):
         log_plan = log_plan.log_softmax(dim=0).log_softmax(dim=1)
     return (log_plan.exp() * costs).sum(dim=1).mean()
+
+
+def train(trainer: Trainer) -> None:
+    trainer.train_recogniser(fit)
 
 
 def fit(task: Task, settings: VscSettings, *, seed: int, device: torch.device, progress: Progress) -> TrainedCentres:

@@ -1,4 +1,4 @@
-"""Zero-shot learning with noise suppression (Qiao et al., 2016).
+"""Train ZSLNS.
 
 The objective is head to beak's Eq. 3 with one feature a photo, and the l2,1 norm on the columns of Wt alone.
 Shrinking Wt and growing Wx lowers it for ever, so it has no minimum and the number of rounds is a setting.
@@ -8,9 +8,15 @@ import torch
 from torch import Tensor
 
 from zslengine.core.progress import Progress
-from zslengine.methods.baseline_settings import ZslnsSettings
-from zslengine.methods.common.bilinear import LeastSquares, LinearClassifiers, unit_vectors
+from zslengine.methods.common.bilinear import LeastSquares
+from zslengine.methods.common.linear import LinearClassifiers, unit_vectors
 from zslengine.methods.task import Task
+from zslengine.methods.trainer import Trainer
+from zslengine.methods.zslns.spec import ZslnsSettings
+
+
+def train(trainer: Trainer) -> None:
+    trainer.train_recogniser(fit)
 
 
 def fit(

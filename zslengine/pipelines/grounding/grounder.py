@@ -1,40 +1,48 @@
 """Photo to grounding: the bird, its parts, their field marks and terms, and the likeliest species."""
 
-from collections.abc import Mapping
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from zslengine.birds.finder.finder import Bird, BirdFinder
-from zslengine.birds.marks.reader import MarkReader
-from zslengine.birds.phrases.storage import read_texts
+from zslengine.birds.finder.finder import Bird
+from zslengine.birds.parts.features import BirdCrop
+from zslengine.birds.parts.regions import pool_parts
 from zslengine.core.errors import UserError
 from zslengine.data.anatomy import to_pixels
 from zslengine.data.photos import Box, Photo
 from zslengine.encoders.backbone import Backbone, Features
 from zslengine.encoders.device import pick_device, title_of_device
-from zslengine.methods.stored_models import part_detector
-from zslengine.pipelines.grounding.readers import AibeNamer, TermRanker, TransportNamer, VectorReader
+from zslengine.methods.model import (
+    DetectsNovelty,
+    FindsBirds,
+    FindsParts,
+    LinksTerms,
+    NamesPhotos,
+    ReadsDescriptions,
+    ReadsMarks,
+)
+from zslengine.methods.registry import model_of
 from zslengine.pipelines.grounding.result import Grounding, no_bird
-from zslengine.store.run import RunFolder
+from zslengine.pipelines.grounding.runs import GroundingRuns
 
 
 class Grounder:
-    def __init__(self, runs: Mapping[str, RunFolder], device_name: str = "auto") -> None:
+    def __init__(self, runs: GroundingRuns, device_name: str = "auto") -> None:
         device = pick_device(device_name)
         self.device_title = title_of_device(device)
-        names = {kind: cast(str, run.manifest.backbone) for kind, run in runs.items()}
+        names = {role: cast(str, run.manifest.backbone) for role, run in runs.items()}
         backbones = {name: Backbone(name, device).loaded() for name in set(names.values())}
-        self._backbone_of = {kind: backbones[name] for kind, name in names.items()}
+        self._backbone_of = {role: backbones[name] for role, name in names.items()}
 
-        self._finder = BirdFinder(runs["locator"].read_arrays("weights"), self._backbone_of["locator"])
-        self._detector = part_detector(runs["detector"], device)
-        self._marks = MarkReader.restore(runs["marks"].read_arrays("weights"), device)
-        self._namer = TransportNamer(runs["transport"])
-        self._aibe = AibeNamer(runs["aibe"]) if "aibe" in runs else None
-        self._terms = TermRanker(runs["pzsc"])
-        self._for_text, texts = VectorReader(runs["phrases"]), read_texts(runs["phrases"])
-        self._phrases = dict(zip(texts.classes, texts.phrases, strict=True))
+        self._finder = model_of(runs[FindsBirds], FindsBirds).finder(self._backbone_of[FindsBirds])
+        self._detector = model_of(runs[FindsParts], FindsParts).detector(device)
+        self._marks = model_of(runs[ReadsMarks], ReadsMarks).reader(device)
+        self._novelty = model_of(runs[DetectsNovelty], DetectsNovelty).loaded()
+        self._namer = model_of(runs[NamesPhotos], NamesPhotos).loaded() if NamesPhotos in runs else None
+        self._terms = model_of(runs[LinksTerms], LinksTerms).loaded()
+        self._text = model_of(runs[ReadsDescriptions], ReadsDescriptions).loaded()
+        self._phrases = self._text.phrases()
 
     def ground(self, photo: Photo) -> dict[str, Any]:
         sighting = self.sight(photo)
@@ -49,15 +57,19 @@ class Grounder:
             raise UserError(f"There is no bird {chosen + 1}, as {len(birds)} were found. Give a lower number or a box.")
         bird = birds[chosen]
         box, crop = np.array([bird.box]), photo.cut(bird.box)
-        passes: dict[Backbone, Features] = {self._backbone_of["locator"]: bird.features} if bird.features else {}
+        passes: dict[Backbone, Features] = {self._backbone_of[FindsBirds]: bird.features} if bird.features else {}
         passes |= {backbone: backbone([crop]) for backbone in set(self._backbone_of.values()) - passes.keys()}
-        features = {kind: passes[backbone] for kind, backbone in self._backbone_of.items()}
+        features = {role: passes[backbone] for role, backbone in self._backbone_of.items()}
 
-        found = self._detector.detect(features["detector"].patches, box)
-        probabilities, regions = self._marks.read([crop], *features["marks"], found)
-        by_transport = self._namer(features["transport"], found.parts)
-        classification = self._aibe(features["aibe"]) if self._aibe else by_transport
-        article, terms = self._terms(features["pzsc"], found.parts, classification.classes[classification.likeliest[0]])
+        found = self._detector.detect(features[FindsParts].patches, box)
+        probabilities, regions = self._marks.read([crop], *features[ReadsMarks], found)
+        crops = {
+            role: BirdCrop(whole.float().numpy(), partial(pool_parts, patches, found.parts))
+            for role, (whole, patches) in features.items()
+        }
+        judged = self._novelty.classify(crops[DetectsNovelty])
+        classification = self._namer.classify(crops[NamesPhotos]) if self._namer else judged
+        article, terms = self._terms.rank_terms(crops[LinksTerms], classification.classes[classification.likeliest[0]])
         return Grounding(
             size=photo.size,
             birds=np.array([[*each.box, each.score] for each in birds]),
@@ -67,12 +79,12 @@ class Grounder:
             marks=probabilities[0],
             regions=np.tile(box[0, :2], 2) + regions[0] * np.tile(box[0, 2:] - box[0, :2], 2),
             classification=classification,
-            unfamiliar=self._namer.is_unfamiliar(by_transport),
+            unfamiliar=self._novelty.is_unfamiliar(judged),
             article=article,
             terms=terms,
             phrases=self._phrases,
             wholes={backbone.name: passed.whole[0].float().numpy() for backbone, passed in passes.items()},
-            for_text=np.r_[self._for_text(features["phrases"], found.parts), probabilities[0]],
+            text_features=self._text.photo_vector(crops[ReadsDescriptions]),
         )
 
     def _find_within(self, photo: Photo, within: Box) -> list[Bird]:

@@ -35,7 +35,7 @@ class Grounding:
     terms: list[dict[str, float]]  # that ranking, for each part
     phrases: dict[str, list[Phrase]]  # each class's description
     wholes: dict[str, np.ndarray]  # the whole bird's feature, by backbone
-    for_text: np.ndarray  # what the model of terms and phrases takes
+    text_features: np.ndarray  # the photo's vector, as the model that reads descriptions takes it
 
     @property
     def box(self) -> np.ndarray:

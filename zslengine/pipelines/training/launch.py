@@ -21,7 +21,8 @@ from zslengine.jobs.queue import clear_attempt, submit
 from zslengine.jobs.request import Request
 from zslengine.jobs.scheduling import Allocation, take, take_at_once, wait_for_device
 from zslengine.jobs.state import Job, read_job, stored_job, working_on
-from zslengine.pipelines.training.planner import Plan, make_plan
+from zslengine.methods.plan import Plan
+from zslengine.pipelines.training.planner import make_plan
 from zslengine.store.catalogue import create_numbered_run, create_run
 from zslengine.store.run import RunFolder
 
@@ -137,7 +138,7 @@ def _train(plan: Plan, run: RunFolder, allocation: Allocation, progress: Progres
     run.clear_unfinished()
     note(run, f"Running on {allocation.title}")
     progress.advance("Loading PyTorch")
-    from zslengine.pipelines.training.dispatch import train
+    from zslengine.methods.trainer import train
 
     train(replace(plan, request=plan.request.model_copy(update={"device": allocation.device})), run, progress)
     note(run, "Done")

@@ -14,7 +14,7 @@ from zslengine.jobs.queue import cancel
 from zslengine.jobs.request import Request
 from zslengine.jobs.state import ACTIVE, read_job
 from zslengine.jobs.sweeps import MAX_RUNS, Grid, Membership, Sweep, all_sweeps
-from zslengine.methods.registry import candidates
+from zslengine.methods.candidates import candidates
 from zslengine.pipelines.training import launch
 from zslengine.pipelines.training.planner import make_plan
 from zslengine.store.catalogue import create_run, free_name, names_lock

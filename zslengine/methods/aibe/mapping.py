@@ -1,43 +1,29 @@
-"""Features to an AIBE run: the twins, their figures, and the maps that compare them."""
+"""Map the test photos, and place the twins' centres on the maps through training."""
 
 from contextlib import suppress
 
 import numpy as np
 
-from zslengine.analysis.embeddings.biases import domain_shift
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
-from zslengine.core.metrics import best_among, recognition_figures
+from zslengine.core.metrics import best_among
 from zslengine.data.dataset import UNLABELLED
 from zslengine.data.splits import Role, Split
-from zslengine.maps.atlas import atlas_digest, read_atlas, stored_centres
+from zslengine.maps.atlas import atlas_digest
 from zslengine.maps.layouts import Layout, features_digest
-from zslengine.maps.neighbours import anchor, between, unit, visual_centres
+from zslengine.maps.neighbours import anchor, between, domain_shift, unit, visual_centres
 from zslengine.maps.projection import lay_out
 from zslengine.maps.settings import PROJECTIONS, LayoutSettings
-from zslengine.methods.aibe import fit as aibe
-from zslengine.methods.common.calibration import calibration_rows, fit_temperature
-from zslengine.methods.common.centre_training import NearestCentre
+from zslengine.methods.aibe.atlas import TWINS, stored_centres
+from zslengine.methods.aibe.model import AibeModel, Twins
+from zslengine.methods.common.centres import NearestCentre
 from zslengine.methods.trainer import Trainer
 from zslengine.store.catalogue import built_in
 from zslengine.store.evaluation import scored_rows
-from zslengine.store.tables import write_features
 
 
-def train_aibe(trainer: Trainer) -> None:
-    split, features = trainer.plan.split, trainer.whole_features()
-    settings, twins = trainer.train_recogniser(aibe.fit, features, validate_with=aibe.fit_with_usa)
-
-    training, test = split.rows(Role.TRAIN), scored_rows(split)
-    sample = training[calibration_rows(len(training), len(split.classes))]
-    weights = {"temperature": np.array(fit_temperature(twins.score(features[sample]), split.labels[sample]))}
-    for name, twin in twins._asdict().items():
-        weights[f"{name}.centres"] = twin.centres
-        weights |= {f"{name}.{layer}": values.astype(np.float16) for layer, values in twin.weights.items()}
-    trainer.run.write_arrays("weights", weights)
-    if trainer.plan.source is None:  # otherwise that run has them
-        write_features(trainer.run, test=features[test])
-
+def write_maps(trainer: Trainer, twins: Twins) -> None:
+    split, features, test = trainer.plan.split, trainer.tables["features"], scored_rows(trainer.plan.split)
     digest = features_digest(features[test])
     layouts = _layouts(unit(features[test]), digest, trainer)
     trainer.progress.advance("Placing the centres")
@@ -45,23 +31,21 @@ def train_aibe(trainer: Trainer) -> None:
     for projection, layout in layouts.items():
         atlas |= layout.as_arrays(f"{projection}.")
     trainer.run.write_arrays("atlas", atlas)
-    trainer.run.write_arrays("layouts", _unseen_maps(split, twins, atlas, layouts))
-
-    without_usa = recognition_figures(twins.without_usa.score(features[test]), split.labels[test], split.unseen)
-    trainer.finish(settings, trainer.evaluate(twins, features) | {"without_usa": without_usa})
+    trainer.run.write_arrays("layouts", _unseen_maps(split, atlas, layouts))
 
 
 def _layouts(photos: np.ndarray, digest: str, trainer: Trainer) -> dict[str, Layout]:
     with suppress(UserError):
         if atlas_digest(built_in("aibe")) == digest:  # a first run on the built-in features need not wait for a fit
-            return {projection: read_atlas(built_in("aibe")).layouts[projection] for projection in PROJECTIONS}
+            layouts = AibeModel(built_in("aibe")).atlas().layouts
+            return {projection: layouts[projection] for projection in PROJECTIONS}
     return {
         key: lay_out(LayoutSettings.checked(key), photos, digest, trainer.progress, trainer.device)
         for key in PROJECTIONS
     }
 
 
-def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
+def _atlas(split: Split, twins: Twins, features: np.ndarray) -> Arrays:
     """The centres and answers through training. A snapshot is one set of centres; the twins share the warm-up's."""
     test = scored_rows(split)
     scored, labels = features[test], split.labels[test]
@@ -76,7 +60,7 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
 
     kept: dict[bytes, int] = {}
     snapshots: list[np.ndarray] = []
-    for name, twin in twins._asdict().items():
+    for name, twin in zip(TWINS, twins[:2], strict=True):
         for centres in twin.history.values():
             if kept.setdefault(centres.tobytes(), len(kept)) == len(snapshots):
                 snapshots.append(centres)
@@ -95,16 +79,16 @@ def _atlas(split: Split, twins: aibe.Twins, features: np.ndarray) -> Arrays:
         atlas |= anchor(visual[classes], photos, classes[shown_as]).as_arrays(f"{contest}.visual.")
         atlas |= between(np.array(snapshots)[:, classes], visual[classes]).as_arrays(f"{contest}.semantic.")
         atlas[f"{contest}.right"] = np.packbits(np.array(named[contest]) == labels, axis=1)
-        atlas |= {f"{contest}.{name}": named[contest][atlas[f"{name}.frames"][-1]] for name in twins._fields}
+        atlas |= {f"{contest}.{name}": named[contest][atlas[f"{name}.frames"][-1]] for name in TWINS}
     return atlas
 
 
-def _unseen_maps(split: Split, twins: aibe.Twins, atlas: Arrays, layouts: dict[str, Layout]) -> Arrays:
+def _unseen_maps(split: Split, atlas: Arrays, layouts: dict[str, Layout]) -> Arrays:
     """The finished twins on the unseen photos, as plain positions, which is what format 1 promises."""
     unseen = split.roles[scored_rows(split)] == Role.TEST_UNSEEN
     visual, semantic = stored_centres(atlas, "unseen")
     centres, maps = {"visual": visual}, {}
-    for name in twins._fields:
+    for name in TWINS:
         last = atlas[f"{name}.frames"][-1]
         centres[name] = semantic[last]
         maps[f"{name}.predicted"] = atlas[f"unseen.{name}"][unseen].astype(np.int32)

@@ -1,0 +1,140 @@
+"""The trained model of terms and phrases. A typed description becomes one more class of it, with no training."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from zslengine.birds.phrases.class_texts import ClassTexts
+from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.birds.phrases.phrase import Described, Phrase
+from zslengine.birds.phrases.storage import read_texts
+from zslengine.core.errors import UserError
+from zslengine.data.dataset import UNLABELLED, species_name
+from zslengine.methods.common.centre_prior import CentreRidge
+from zslengine.methods.common.whitened_centres import WhitenedCentres, WhitenedModel, photo_vectors
+from zslengine.methods.common.whitening import unit
+from zslengine.methods.inputs.marks import stored_marks
+from zslengine.methods.model import GivesFeatures, ReadsDescriptions
+from zslengine.methods.phrases.description_space import DescriptionSpace, TextVectors
+from zslengine.methods.phrases.mark_match import MarkMatch
+from zslengine.methods.registry import model_of
+from zslengine.store.catalogue import detector_of, marks_of
+from zslengine.store.tables import has_features, read_features
+
+MAX_CHARACTERS = 50_000
+RIVALS_LISTED = 4
+# A typed description has few telling terms, so its marks count for more than an article's do in training.
+MARK_EMPHASIS = 4
+
+
+def _phrases_in(text: str) -> list[Phrase]:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"The description is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+    if not (phrases := visual_phrases(text)):
+        raise UserError(
+            "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
+            "as in: yellow breast, streaked wings, hooked bill."
+        )
+    return phrases
+
+
+@dataclass(frozen=True)
+class PhraseScorer:
+    appearance: WhitenedCentres
+    match: MarkMatch
+    mark_weight: float
+
+    def score(self, features: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        return self.appearance.score(features) + self.mark_weight * self.match.score(marks)
+
+    def embed(self, features: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.appearance.embed(features), self.match.embed(marks)
+
+    def score_texts(
+        self, embedded: tuple[np.ndarray, np.ndarray], centres: np.ndarray, claims: np.ndarray
+    ) -> np.ndarray:
+        """For classes that a description alone has placed."""
+        return embedded[0] @ unit(centres).T + MARK_EMPHASIS * self.mark_weight * embedded[1] @ claims.T
+
+
+class PhrasesModel(WhitenedModel[PhraseScorer], ReadsDescriptions):
+    def save(self, fitted: PhraseScorer) -> None:
+        self.run.write_arrays("weights", fitted.appearance.arrays() | fitted.match.arrays("marks."))
+
+    def load(self) -> PhraseScorer:
+        weights, mark_weight = self.run.read_arrays("weights"), self.run.manifest.settings["mark_weight"]
+        return PhraseScorer(WhitenedCentres.restore(weights), MarkMatch.restore(weights, "marks."), mark_weight)
+
+    def phrases(self) -> dict[str, list[Phrase]]:
+        return dict(zip(self._texts.classes, self._texts.phrases, strict=True))
+
+    def describe(self, text: str) -> Described:
+        phrases, vector = _phrases_in(text), self._space.vector(text)
+        return Described(phrases, self._ridge.predict(self._kernel(vector))[0], vector.claims[0])
+
+    def rank(self, described: Described, count: int, *, unseen_only: bool = False) -> dict[str, Any]:
+        split, scores = self.split, self.fitted.score_texts(self._photos, described.centre, described.claims)
+        known, classes = split.labels != UNLABELLED, len(split.classes)
+        sizes = np.bincount(split.labels[known], minlength=classes)
+        means = np.bincount(split.labels[known], scores[known], classes) / sizes.clip(min=1)
+        allowed = (split.unseen | (not unseen_only)) & (sizes > 0)
+        rows, labels = np.argsort(-scores), np.argsort(-means)
+        return {
+            "photos": [
+                {"path": split.paths[row], **self._entry(split.labels[row], scores[row])}
+                for row in rows[(~known | allowed[split.labels])[rows]][:count]
+            ],
+            "species": [self._entry(label, means[label]) for label in labels[allowed[labels]][:count]],
+        }
+
+    def contest(self, described: Described, vector: np.ndarray, marks: np.ndarray) -> dict[str, Any]:
+        photo = self.fitted.embed(vector[None], marks[None])
+        own = float(self.fitted.score_texts(photo, described.centre, described.claims)[0])
+        scores = self.fitted.score_texts(photo, self._article_centres, self._space.classes.claims)[0]
+        return {
+            "score": round(own, 4),
+            "rank": int((scores > own).sum()) + 1,
+            "of": len(scores) + 1,
+            "rivals": [self._entry(label, scores[label]) for label in np.argsort(-scores)[:RIVALS_LISTED]],
+        }
+
+    def _entry(self, label: int, score: float) -> dict[str, Any]:
+        if label == UNLABELLED:
+            return {"class": None, "name": "unlabelled", "score": round(float(score), 4), "seen": False}
+        name, seen = self.split.classes[label], not self.split.unseen[label]
+        return {"class": name, "name": species_name(name), "score": round(float(score), 4), "seen": seen}
+
+    @cached_property
+    def _texts(self) -> ClassTexts:
+        return read_texts(self.run)
+
+    @cached_property
+    def _space(self) -> DescriptionSpace:
+        return DescriptionSpace(self._texts)
+
+    @cached_property
+    def _ridge(self) -> CentreRidge:
+        seen, ridge = ~self.split.unseen, self.run.manifest.settings["ridge"]
+        return CentreRidge(self._kernel(self._space.classes.take(seen)), self.fitted.appearance.centres[seen], ridge)
+
+    @cached_property
+    def _article_centres(self) -> np.ndarray:
+        """For a fair contest, every species is placed by its article alone, as if it had no photos."""
+        centres = self._ridge.predict(self._kernel(self._space.classes))
+        centres[~self.split.unseen] = self._ridge.left_out()
+        return centres
+
+    @cached_property
+    def _photos(self) -> tuple[np.ndarray, np.ndarray]:
+        if has_features(self.run):
+            vectors = photo_vectors(read_features(self.run, "whole"), None)
+        else:
+            whole = model_of(detector_of(self.run), GivesFeatures).whole_features()
+            vectors = photo_vectors(whole, self.detector.part_features() if self.detector else None)
+        return self.fitted.embed(vectors, stored_marks(marks_of(self.run), len(vectors)))
+
+    def _kernel(self, vectors: TextVectors) -> np.ndarray:
+        """With the seen classes' articles."""
+        return vectors.kernel(self._space.classes.take(~self.split.unseen), self.run.manifest.settings["phrase_weight"])
