@@ -9,7 +9,7 @@ from widgets.common.description import describer_of, own_description, show_conte
 from widgets.common.models import start_loading
 from widgets.photo.components import show_bird_picker, show_field_guide
 from widgets.photo.source import choose_photo
-from widgets.photo.species import show_paper_ranking, show_species, show_why
+from widgets.photo.species import naming_run, show_paper_ranking, show_species, show_why
 from zslengine.charts.annotated_photo import annotated_png
 from zslengine.store.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
 
@@ -55,7 +55,7 @@ grounding, described = sighting.report(), own_description(runs["phrases"])
 with side:
     if len(sighting.birds) > 1:
         st.caption(f"This is bird {sighting.chosen + 1} of {len(sighting.birds)}. Choose another under *{PICK}*.")
-    show_species(grounding)
+    show_species(grounding, naming_run(runs))
     if described:
         st.markdown("**By description alone**", help="Your description against every species' article.")
         show_contest(describer_of(runs["phrases"]).contest(described, sighting.for_text))

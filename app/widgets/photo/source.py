@@ -7,6 +7,7 @@ import streamlit as st
 from widgets.common.folders import dataset_in, link_to_downloads
 from widgets.common.text import literal
 from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
+from widgets.photo.species import naming_run
 from zslengine.core.sources import remembered_source
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
@@ -20,6 +21,7 @@ _ROLES = {
     Role.TEST_SEEN: "It is a test photo of a seen species.",
     Role.TEST_UNSEEN: "The species is unseen: no model had its name with any photo.",
 }
+_TRANSDUCTIVE_ROLES = _ROLES | {Role.TEST_UNSEEN: "The species is unseen, but training saw its photos without labels."}
 
 
 def choose_photo(runs: dict[str, RunFolder]) -> PhotoQuery | None:
@@ -28,7 +30,7 @@ def choose_photo(runs: dict[str, RunFolder]) -> PhotoQuery | None:
         "Photo from", [UPLOAD, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
     )
     if source == DATA_SET:
-        return _from_data_set(runs["transport"])
+        return _from_data_set(naming_run(runs))
     if source == CAMERA:
         camera_field()
     else:
@@ -73,7 +75,8 @@ def _from_data_set(namer: RunFolder) -> PhotoQuery | None:
     if path is None:
         return None
     row, split = dataset.paths.index(path), read_split(namer)
-    role = _ROLES[Role(split.roles[split.paths.index(path)])] if path in split.paths else ""
+    roles = _TRANSDUCTIVE_ROLES if namer.manifest.transductive else _ROLES
+    role = roles[Role(split.roles[split.paths.index(path)])] if path in split.paths else ""
     credit = f" Photo by {dataset.photographers[row]}." if dataset.photographers else ""
     st.caption(literal(f"Labelled {species_name(dataset.classes[dataset.labels[row]])}. {role}{credit}"))
     if st.session_state.get("picked_file") != dataset.file(row):

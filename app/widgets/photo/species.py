@@ -12,19 +12,27 @@ from zslengine.data.dataset import species_name
 from zslengine.data.photos import Photo
 from zslengine.methods.classification import Classification
 from zslengine.pipelines.grounding.result import UNFAMILIAR
+from zslengine.store.run import RunFolder
+
+_INDUCTIVE = "An *unseen* species is known from its description alone."
+_TRANSDUCTIVE = (
+    "An *unseen* species has a description and no labelled photo. The model also saw its test photos without labels, "
+    "including those under *Data set*."
+)
 
 
-def show_species(grounding: dict[str, Any]) -> None:
+def naming_run(runs: dict[str, RunFolder]) -> RunFolder:
+    return runs.get("aibe") or runs["transport"]
+
+
+def show_species(grounding: dict[str, Any], namer: RunFolder) -> None:
     if grounding["unfamiliar"]:
         nearest = literal(", ".join(species["name"] for species in grounding["species"][:3]))
         st.warning(f"**{UNFAMILIAR}** Its parts and marks are still read from the photo.", icon=":material/help:")
         st.caption(f"The nearest, though none is near: {nearest}.")
         return
-    st.markdown(
-        "**Likeliest species**",
-        help="An *unseen* species is known from its description, with no labelled photo. A close relative of a known "
-        "species can still be taken for it.",
-    )
+    st.markdown("**Likeliest species**", help="A close relative of a known species can be taken for it.")
+    st.caption(_TRANSDUCTIVE if namer.manifest.transductive else _INDUCTIVE)
     with st.container(gap="xsmall"):
         for species in grounding["species"]:
             label = f"**{literal(species['name'])}** {seen_badge(species['seen'])} {chance(species['score'])}"

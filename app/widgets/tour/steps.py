@@ -36,9 +36,10 @@ def _most_helped() -> tuple[str, float]:
 def _gap() -> str:
     species, accuracy = _most_helped()
     return (
-        f"The {literal(species)} is *unseen*: the model has its description, and no labelled photo. That "
+        f"The {literal(species)} is *unseen*: it has no labelled photo. Its description "
         "places a diamond, or *semantic centre*, which should lie among its photos. On the left it misses, "
-        f"and {percent(accuracy)} are named rightly. It gains most from the next step."
+        f"and {percent(accuracy)} are named rightly. It gains most on the right, "
+        "where training also saw these photos, unlabelled."
     )
 
 
