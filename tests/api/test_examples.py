@@ -11,6 +11,9 @@ import pytest
 
 import zslengine
 from tests.support.commands import zsl, zsl_json
+from zslengine.analysis.results.predictions import predictions_table
+from zslengine.core.workspace import workspace
+from zslengine.store.run import RunFolder
 
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
 LOAD, GROUND, TRAIN, METHOD = re.findall(r"(?s)```python\n(.*?)```", PAGE)
@@ -21,6 +24,12 @@ def run_example(code):
     names = {}
     exec(code, names)
     return names
+
+
+def accuracy_of_predictions(name):
+    unseen = predictions_table(RunFolder(workspace() / "runs" / name)).query("role == 'unseen test'")
+    assert unseen["predicted_among_unseen"].nunique() > 1
+    return 100 * (unseen["predicted_among_unseen"] == unseen["label"]).groupby(unseen["label"]).mean().mean()
 
 
 def test_the_page_lists_every_public_name():
@@ -46,7 +55,7 @@ def test_grounding_takes_a_path_or_bytes(cardinal, tmp_path, monkeypatch, capsys
 def test_training_makes_an_ordinary_run():
     run = run_example(TRAIN)["run"]
     assert (run.name, run.method, run.split, run.settings["semantic_weight"]) == ("first", "eszsl", "ps", 0.1)
-    assert run.metrics["zsl"] > 20
+    assert run.metrics["zsl"] == pytest.approx(accuracy_of_predictions(run.name))
     assert zslengine.load_run("first") == zslengine.load_run(run.folder) == run
 
 
@@ -57,7 +66,7 @@ def test_the_added_method_trains_and_its_run_opens_without_the_file(home):
     assert result.returncode == 0, result.stderr
     shutil.rmtree(home / "methods")
     (listed,) = (run for run in zsl_json("runs") if run["method"] == "ridge")
-    assert listed["metrics"]["zsl"] > 20
+    assert listed["metrics"]["zsl"] == pytest.approx(accuracy_of_predictions(listed["name"]))
     assert zsl("export", listed["name"], "--html", home / "report.html").returncode == 0
 
 

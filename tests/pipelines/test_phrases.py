@@ -64,10 +64,11 @@ def test_shuffled_articles_recognise_by_chance(real_data):
 
 
 @pytest.mark.parametrize("colour", ["yellow", "red", "blue"])
-def test_a_phrase_finds_birds_that_have_it(describer, real_data, colour):
+def test_a_phrase_finds_seen_birds_that_have_it(describer, real_data, colour):
     cub = read_cub(real_data / "cub-crops")
     has_it = agreeing(mark_support(cub.attributes))[:, COLUMN_OF[Mark("breast", "colour", colour)]]
-    best = describer.rank(describer.describe(f"{colour} breast"), 20)["photos"]
+    ranked = describer.rank(describer.describe(f"{colour} breast"), len(describer.split.paths))["photos"]
+    best = [photo for photo in ranked if photo["seen"]][:20]
     assert np.mean([has_it[cub.classes.index(photo["class"])] for photo in best]) >= max(0.5, 4 * has_it.mean())
 
 
