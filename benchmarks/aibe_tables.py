@@ -36,7 +36,7 @@ def frozen_backbone(lab: Lab) -> list[str]:
     }
     return [
         table(
-            "Table 3: the embedding",
+            "Table 3: the embedding; validated settings, three seeds",
             ["", "SS", "PS", "SS without USA", "PS without USA", "published SS / PS"],
             [
                 [name, *_accuracies(runs), *_accuracies(runs, TWIN), printed("Table 3", name, SPLITS)]
@@ -44,7 +44,7 @@ def frozen_backbone(lab: Lab) -> list[str]:
             ],
         ),
         table(
-            "Tables 4-6: USA, and VSC",
+            "Tables 4-6: USA, and VSC; validated settings, three seeds",
             [*_HEADER, "published SS / PS", "published unseen / seen / H"],
             [
                 ["Without USA", *_figures(aibe, TWIN), printed("Table 4", "Without USA", SPLITS), "-"],
@@ -73,7 +73,13 @@ def mean_teacher(lab: Lab) -> list[str]:
         [name, spread([run], "zsl"), spread([run], "h"), spread([run], *TWIN, "zsl"), printed("Figure 4", name, ["ps"])]
         for name, run in runs.items()
     ]
-    return [table("Figure 4: the visual stage, seed 0", ["", "PS", "H", "PS without USA", "published PS"], rows)]
+    return [
+        table(
+            "Figure 4: the visual stage; validated settings, seed 0 alone",
+            ["", "PS", "H", "PS without USA", "published PS"],
+            rows,
+        )
+    ]
 
 
 _HEADER = ["", "SS", "PS", "PS unseen", "PS seen", "PS H"]

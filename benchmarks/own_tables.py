@@ -26,10 +26,10 @@ def transport(lab: Lab) -> list[str]:
         )
 
     full = {
+        "Pool of unseen photos, without levelling": row(even_within=0),
+        "The same with levelling, added after a test result (built in)": row(),
+        "Pool of seen and unseen photos": row(pool="mixed"),
         "No pool (inductive)": row(pool="none"),
-        "Unseen pool (built in)": row(),
-        "Unseen pool, never levelled": row(even_within=0),
-        "Mixed pool": row(pool="mixed"),
     }
     tailed = {"Sizes estimated": row(imbalance=20), "Sizes held equal": row(imbalance=20, balance=1)}
     return [
@@ -39,7 +39,7 @@ def transport(lab: Lab) -> list[str]:
             [[name, *(spread(runs, key) for key in ("zsl", "unseen", "seen", "h"))] for name, runs in full.items()],
         ),
         table(
-            "A long-tailed pool, 20:1",
+            "A pool whose largest class is 20 times its smallest",
             ["", "accuracy on the pool", "on all unseen photos", "error of a class's size, in photos"],
             [
                 [name, spread(runs, "in_pool", "zsl"), spread(runs, "zsl"), spread(runs, "in_pool", "size_error")]
@@ -64,7 +64,7 @@ def phrases(lab: Lab) -> list[str]:
     columns = [(split, pool) for pool in ("none", "unseen") for split in TEXT_SPLITS]
     return [
         table(
-            "Recognition from articles, seed 0",
+            "Recognition from articles, seed 0; the transductive columns assume classes of equal size",
             ["", "inductive SCS", "inductive SCE", "transductive SCS", "transductive SCE"],
             [
                 [name, *(spread([_phrases(lab, split, pool=pool, **settings)], "zsl") for split, pool in columns)]

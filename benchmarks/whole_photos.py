@@ -54,7 +54,11 @@ def whole_photos(lab: Lab) -> list[str]:
     support = mark_support(np.asarray(photos.attributes))[photos.labels[list(unseen)]]
     colours = colour_figures(np.array([sighting.marks for sighting in unseen.values()]), support)
     return [
-        table("Naming", ["", "photos", "a bird is found", "of those, called unfamiliar", "200-way top-1"], rows),
+        table(
+            "Naming by optimal transport, with levelling left on",
+            ["", "photos", "a bird is found", "of those, called unfamiliar", "200-way top-1"],
+            rows,
+        ),
         table(
             "Field marks of unseen species",
             ["birds found", "colour agreement", "colour contrast"],

@@ -33,5 +33,5 @@ def accuracy(bench: Bench) -> list[str]:
 
     precision = str(backbone.precision).removeprefix("torch.")
     cells = [["a plain float32 loop", *accuracies(theirs)], [f"ours, in {precision}", *accuracies(ours)]]
-    title = f"Accuracy of `{run.name}` on {len(rows):,} unseen photos"
+    title = f"Accuracy of `{run.name}` on {len(rows):,} unseen photos, with their features extracted again"
     return [table(title, ["features from", "without USA", "with USA"], cells)]

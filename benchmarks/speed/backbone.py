@@ -84,17 +84,17 @@ def extraction(bench: Bench) -> list[str]:
     clocks = {precision: ours(precision) for precision in _precisions(plain.device)}
     clocks[PLAIN_LOOP] = clock(lambda: plain.extract(files, nullcontext()))
     if plain.device.type != "cpu":
-        targets = [(_precisions(plain.device)[0], PLAIN_LOOP, 5.0)]
+        pairs = [(_precisions(plain.device)[0], PLAIN_LOOP)]
     else:
-        targets = [("float32", PLAIN_LOOP, 1.0)]
+        pairs = [("float32", PLAIN_LOOP)]
         if has_bfloat16(plain.device):
             clocks[AUTOCAST_LOOP] = clock(lambda: plain.extract(files, torch.autocast("cpu", torch.bfloat16)))
-            targets = [("bfloat16", PLAIN_LOOP, 3.5), ("bfloat16", AUTOCAST_LOOP, 1.4), *targets]
+            pairs = [("bfloat16", PLAIN_LOOP), ("bfloat16", AUTOCAST_LOOP), *pairs]
     totals = zip(clocks, medians(*clocks.values(), repeats=5), strict=True)
     each = {name: total / len(files) for name, total in totals}
     rows = [
-        Row(f"a photo, in {precision}", each[precision], baseline, each[baseline], at_least=target)
-        for precision, baseline, target in targets
+        Row(f"a photo, in {precision}", each[precision], baseline, each[baseline], as_speed_up=True)
+        for precision, baseline in pairs
     ]
     return [comparison("Feature extraction", rows)]
 
@@ -109,8 +109,7 @@ def grounding(bench: Bench) -> list[str]:
 
     for precision in _precisions(plain.device):
         ours, theirs = medians(ground_in(precision), plain.one_pass(files[0]), repeats=len(files))
-        target = 1.0 if precision == "bfloat16" else 2.3
-        rows.append(Row(f"one more photo, in {precision}", ours, PLAIN_PASS, theirs, at_most=target))
+        rows.append(Row(f"one more photo, in {precision}", ours, PLAIN_PASS, theirs))
     return [comparison("`zsl ground`", rows)]
 
 

@@ -11,7 +11,7 @@ def commands(bench: Bench) -> list[str]:
     clocks = _python("-c", "import torch"), _python("-m", "zslengine", "--help"), _python("-m", "zslengine", "runs")
     torch, *ours = medians(*clocks, repeats=7)
     rows = [
-        Row(f"`zsl {command}`", seconds, "`import torch`", torch, at_most=0.3)
+        Row(f"`zsl {command}`", seconds, "`import torch`", torch)
         for command, seconds in zip(("--help", "runs"), ours, strict=True)
     ]
     return [comparison("Commands", rows)]

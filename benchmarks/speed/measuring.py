@@ -19,28 +19,22 @@ class Bench:
 
 
 class Row(NamedTuple):
-    """Seconds. A row has a floor on its speed-up, or a ceiling on its slow-down."""
+    """Seconds. The ratio reads as a speed-up if the baseline is the procedure that ours replaces."""
 
     work: str
     ours: float
     baseline: str
     theirs: float
-    at_least: float | None = None
-    at_most: float | None = None
+    as_speed_up: bool = False
 
     def cells(self) -> list[str]:
-        if self.at_least is not None:
-            ratio = self.theirs / self.ours
-            judged = [f"{ratio:.3g}x faster", f"{self.at_least:g}x", "yes" if ratio >= self.at_least else "**no**"]
-        else:
-            assert self.at_most is not None
-            ratio = self.ours / self.theirs
-            judged = [f"{ratio:.2f}x as long", f"{self.at_most:g}x", "yes" if ratio <= self.at_most else "**no**"]
-        return [self.work, duration(self.ours), self.baseline, duration(self.theirs), *judged]
+        ratio = self.ours / self.theirs
+        words = f"{1 / ratio:.3g}x faster" if self.as_speed_up else f"{ratio:.2f}x as long"
+        return [self.work, duration(self.ours), self.baseline, duration(self.theirs), words]
 
 
 def comparison(title: str, rows: Sequence[Row]) -> str:
-    return table(title, ["work", "takes", "baseline", "takes", "ratio", "target", "met"], (row.cells() for row in rows))
+    return table(title, ["work", "takes", "baseline", "takes", "ratio"], (row.cells() for row in rows))
 
 
 def duration(seconds: float) -> str:

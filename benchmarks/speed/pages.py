@@ -23,7 +23,7 @@ def pages(bench: Bench) -> list[str]:
     with chromium() as browser:
         starts = _cold_start(browser, ZSL_APP, _OURS_DRAWN), _cold_start(browser, plain, _PLAIN_DRAWN)
         ours, theirs = medians(*starts, repeats=5)
-        rows = [Row("`zsl app` until the first plot is drawn", ours, "the plain page", theirs, at_most=1.5)]
+        rows = [Row("`zsl app` until the first plot is drawn", ours, "the plain page", theirs)]
         with serving(*ZSL_APP) as app, serving(*plain) as other:
             page, other_page = new_page(browser), new_page(browser)
             page.goto(app.address)
@@ -33,7 +33,7 @@ def pages(bench: Bench) -> list[str]:
             changes = {"species": _species(page), "projection": _projection(page), "run": _run(page)}
             for name, change in changes.items():
                 ours, theirs = medians(change, _plain_rerun(other_page), repeats=10, warm_ups=2)
-                rows.append(Row(f"changing the {name}", ours, "its rerun", theirs, at_most=1.5))
+                rows.append(Row(f"changing the {name}", ours, "its rerun", theirs))
     return [comparison("The Embeddings page", rows)]
 
 

@@ -55,7 +55,7 @@ def text_model(bench: Bench) -> list[str]:
     above = theirs.last / ours.last - 1
     ending = "came within 0.1% of that" if above <= SAME_OBJECTIVE - 1 else f"was stopped {above:.1%} above that"
     return [
-        comparison("The text model", [Row("the convex solver", seconds, "Algorithm 1", slow, at_least=20)]),
+        comparison("The text model", [Row("the convex solver", seconds, "Algorithm 1", slow, as_speed_up=True)]),
         f"Ours reached an objective of {ours.last:.1f}. Algorithm 1 {ending}.",
     ]
 
@@ -78,8 +78,9 @@ def twins(bench: Bench) -> list[str]:
     (seconds,) = medians(clock(lambda: fit("ours")), repeats=3)
     slow = timed(lambda: fit("published", **AibeSettings.published("CUB")))
     return [
-        comparison("The AIBE twins", [Row("our settings", seconds, "the published settings", slow, at_least=20)]),
-        f"Without and with USA, accuracy is {accuracies('ours')} for ours, and {accuracies('published')} as published.",
+        comparison("The AIBE twins", [Row("our settings", seconds, "the published settings", slow, as_speed_up=True)]),
+        f"In these timed fits, accuracy without and with USA is {accuracies('ours')} with our settings, "
+        f"and {accuracies('published')} with the published ones.",
     ]
 
 

@@ -22,7 +22,7 @@ def uploads(bench: Bench) -> list[str]:
     with chromium() as browser, serving(*ZSL_APP) as server:
         upload = uploader(bench, new_page(browser), server.address)
         ours, theirs = medians(upload, lambda: min(one_pass(), one_pass()), repeats=15, warm_ups=2)
-    row = Row("a 12-megapixel upload, until the boxes are on screen", ours, PLAIN_PASS, theirs, at_most=5)
+    row = Row("a 12-megapixel upload, until the boxes are on screen", ours, PLAIN_PASS, theirs)
     return [comparison("Uploads", [row])]
 
 

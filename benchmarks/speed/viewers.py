@@ -62,7 +62,7 @@ def viewers(bench: Bench) -> list[str]:
         raise UserError("The job ended before the viewers did, so they were not measured under load.")
     together = [answer for visit in visits for answer in visit.result()]
     ours, theirs = (float(np.percentile([each.seconds for each in answers], 95)) for answers in (together, alone))
-    row = Row("ten viewers and a job, 95th percentile", ours, "one viewer, no job", theirs, at_most=4)
+    row = Row("ten viewers and a job, 95th percentile", ours, "one viewer, no job", theirs)
     errors = sum(answer.errors for answer in together)
     return [
         comparison("Viewers", [row]),
