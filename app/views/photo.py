@@ -9,10 +9,10 @@ from widgets.common.description import describer_of, own_description, show_conte
 from widgets.common.models import start_loading
 from widgets.photo.components import show_bird_picker, show_field_guide
 from widgets.photo.source import choose_photo
-from widgets.photo.species import naming_run, show_paper_ranking, show_species, show_why
+from widgets.photo.species import show_paper_ranking, show_species, show_why
 from zslengine.charts.annotated_photo import annotated_png
 from zslengine.methods.model import ReadsDescriptions
-from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
+from zslengine.pipelines.grounding.runs import can_ground, grounding_runs, naming_run
 from zslengine.store.catalogue import finished_runs
 
 PICK = "Pick or crop"

@@ -1,4 +1,4 @@
-"""Hand jobs to this machine's queue or to Slurm, and take them back. See docs/jobs.md."""
+"""Hand jobs to this machine's queue or to Slurm, and take them back. See docs/reference/jobs.md."""
 
 import os
 import shutil

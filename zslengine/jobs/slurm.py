@@ -1,4 +1,4 @@
-"""Submit a job to Slurm, ask how it stands, and cancel it. See docs/cluster.md."""
+"""Submit a job to Slurm, ask how it stands, and cancel it. See docs/reference/jobs.md."""
 
 import io
 import os

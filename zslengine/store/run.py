@@ -1,4 +1,4 @@
-"""A run is a folder, and the only thing that passes from training to the app. See docs/runs.md."""
+"""A run is a folder, and the only thing that passes from training to the app. See docs/reference/runs.md."""
 
 import json
 import os

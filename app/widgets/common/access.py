@@ -1,4 +1,4 @@
-"""Who is looking: the owner of this machine, or a visitor. See docs/sharing.md."""
+"""Who is looking: the owner of this machine, or a visitor. See docs/share.md."""
 
 import os
 

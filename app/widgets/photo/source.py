@@ -7,7 +7,6 @@ import streamlit as st
 from widgets.common.folders import dataset_in, link_to_downloads
 from widgets.common.text import literal
 from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
-from widgets.photo.species import naming_run
 from zslengine.core.sources import remembered_source
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo

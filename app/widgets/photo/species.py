@@ -21,10 +21,6 @@ _TRANSDUCTIVE = (
 )
 
 
-def naming_run(runs: dict[str, RunFolder]) -> RunFolder:
-    return runs.get("aibe") or runs["transport"]
-
-
 def show_species(grounding: dict[str, Any], namer: RunFolder) -> None:
     if grounding["unfamiliar"]:
         nearest = literal(", ".join(species["name"] for species in grounding["species"][:3]))

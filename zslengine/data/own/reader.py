@@ -1,4 +1,4 @@
-"""Read a user's own data folder. docs/own-data.md describes it."""
+"""Read a user's own data folder. docs/reference/own-data.md describes it."""
 
 from collections import defaultdict
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Pack a run, and those it needs, into one file for a collaborator. See docs/runs.md."""
+"""Pack a run, and those it needs, into one file for a collaborator. See docs/reference/runs.md."""
 
 import hashlib
 import json
