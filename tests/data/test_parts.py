@@ -47,9 +47,9 @@ def test_a_butterfly_has_the_parts_that_its_data_set_declares():
     assert spread == pytest.approx([180, 70, 420, 110, 1])
 
 
-def test_no_keypoint_is_given_a_part_by_guessing():
-    with pytest.raises(ValueError, match="exactly one part"):
-        Anatomy(("thorax", "antenna"), {"thorax": Part(("thorax",), 0.05)})
+def test_cubs_parts_are_those_that_the_stored_detectors_learnt():
+    stored = {"head": [1, 4, 6, 9, 10, 14], "back": [0], "belly": [2], "breast": [3], "leg": [7, 11], "wing": [8, 12]}
+    assert CUB.part_keypoints == stored | {"tail": [13]}
 
 
 def test_other_keypoints_in_cubs_layout_are_not_taken_for_a_birds(cub):

@@ -17,14 +17,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Anatomy:
-    """What a data set declares: its keypoints, in the order of its files, and the part that each belongs to."""
+    """What a data set declares: its keypoints, in the order of its files, and those that make up each part."""
 
     keypoints: tuple[str, ...]
     declared: Mapping[str, Part]
-
-    def __post_init__(self) -> None:
-        if sorted(name for part in self.declared.values() for name in part.keypoints) != sorted(self.keypoints):
-            raise ValueError("Each keypoint must belong to exactly one part.")
 
     @property
     def parts(self) -> tuple[str, ...]:

@@ -15,7 +15,8 @@ ANATOMY = Anatomy(
     ("back", "beak", "belly", "breast", "crown", "forehead", "left eye", "left leg",
      "left wing", "nape", "right eye", "right leg", "right wing", "tail", "throat"),
     {
-        "head": Part(("beak", "crown", "forehead", "left eye", "right eye", "nape", "throat"), 0.07),
+        # The forehead is in no part. Stored detectors learnt their head boxes without it.
+        "head": Part(("beak", "crown", "left eye", "right eye", "nape", "throat"), 0.07),
         "back": Part(("back",), 0.14),
         "belly": Part(("belly",), 0.14),
         "breast": Part(("breast",), 0.14),
