@@ -1,5 +1,6 @@
 """Text files, and the space-separated tables that data sets come with."""
 
+import logging
 import math
 import re
 from collections.abc import Iterator
@@ -7,14 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from zslengine.core.errors import UserError
 
 MAX_MEGABYTES = 50
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _EXPECTED = "expected {} numbers with decimal points and spaces between them"
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of lost characters in an empty file
 
 
 def read_content(path: Path) -> bytes:
@@ -27,15 +29,13 @@ def read_content(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    content = read_content(path)
-    readings = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # By its own ranking, a few words of UTF-8 can lose to their garbled reading as Windows-1252.
-    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if text is None or "\0" in str(text):
+    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    # Latin-1 fits any bytes, so the library never goes on to whichever detector happens to be installed.
+    decoded = UnicodeDammit(read_content(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding == "latin-1" or "\0" in text:
         raise UserError(f"{path} is not a text file. Save it as UTF-8.")
-    return str(text)
+    return text
 
 
 class Line(NamedTuple):
