@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint checkpoints results speed
+.PHONY: run test lint lint-js checkpoints results speed
 
 run: $(INSTALLED)
 	$(BIN)/zsl app $(ARGS)
@@ -17,6 +17,10 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The one target that needs Node. The older scripts that it skips are listed in biome.json and tsconfig.json.
+lint-js: node_modules/.package-lock.json
+	npm run --silent lint
+
 checkpoints: $(INSTALLED)
 	$(BIN)/python tools/rebuild_checkpoints.py $(ARGS)
 
@@ -30,3 +34,6 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable ".[dev]"
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
