@@ -2,15 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from zslengine.core.files import Arrays
-from zslengine.core.progress import Progress
-
-if TYPE_CHECKING:
-    import torch
 
 
 @dataclass(frozen=True)
@@ -34,10 +30,8 @@ class Scorer(Protocol):
         """From features, and any other photo tables by name, to (photos, classes). Higher is likelier."""
 
 
-class Fit(Protocol):
-    def __call__(
-        self, task: Task, settings: Any, *, seed: int, device: "torch.device", progress: Progress
-    ) -> Scorer: ...
+# fit(task, settings, *, seed, device, progress)
+Fit = Callable[..., Scorer]
 
 
 def rows_of(tables: Arrays, rows: np.ndarray) -> Arrays:

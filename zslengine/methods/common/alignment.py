@@ -1,7 +1,5 @@
 """Move predicted class centres onto an unlabelled pool, by optimal transport with free class sizes."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from zslengine.core.progress import Progress
@@ -16,11 +14,6 @@ LAST_SOFTNESS = 0.02
 TRUST = (200, 10)
 REMATCH_AT = (0.5, 0.75)
 FIRM_BALANCE = 0.9
-
-
-class Aligned(NamedTuple):
-    centres: np.ndarray  # (unseen classes, width)
-    sizes: np.ndarray  # (unseen classes,) the estimated number of each one's photos in the pool
 
 
 def transport_plan(scores: np.ndarray, softness: float, balance: float) -> np.ndarray:
@@ -41,24 +34,11 @@ def align(
     bonus: np.ndarray | float,
     settings: AlignmentSettings,
     progress: Progress,
-) -> Aligned:
-    """`seen_centres` stay put and compete for a mixed pool. `bonus` adds to the scores, unseen classes first."""
-    aligned = _rounds(pool, prior, seen_centres, bonus, settings, progress)
-    spread = np.median(np.abs(np.log(aligned.sizes / np.median(aligned.sizes))))
-    if spread < settings.even_within and settings.balance < FIRM_BALANCE and not len(seen_centres):
-        firm = settings.model_copy(update={"balance": FIRM_BALANCE})
-        return _rounds(pool, prior, seen_centres, bonus, firm, progress)
-    return aligned
+) -> tuple[np.ndarray, np.ndarray]:
+    """The unseen classes' centres, and the estimated number of each one's photos in the pool.
 
-
-def _rounds(
-    pool: np.ndarray,
-    prior: CentrePrior,
-    seen_centres: np.ndarray,
-    bonus: np.ndarray | float,
-    settings: AlignmentSettings,
-    progress: Progress,
-) -> Aligned:
+    `seen_centres` stay put and compete for a mixed pool. `bonus` adds to the scores, unseen classes first.
+    """
     centres, unseen = prior.mean, len(prior.mean)
     seen_scores = pool @ unit(seen_centres).T
     rematches = {round(share * (settings.rounds - 2)) for share in REMATCH_AT}
@@ -79,7 +59,10 @@ def _rounds(
             order = prior.rematch(means)
             means, sizes = means[order], sizes[order]
         centres = prior.given(means, sizes, trust)
-    return Aligned(centres, sizes)
+    spread = np.median(np.abs(np.log(sizes / np.median(sizes))))
+    if spread < settings.even_within and settings.balance < FIRM_BALANCE and not len(seen_centres):  # levelling
+        return align(pool, prior, seen_centres, bonus, settings.model_copy(update={"balance": FIRM_BALANCE}), progress)
+    return centres, sizes
 
 
 def _mean_cosine(means: np.ndarray, sizes: np.ndarray, centres: np.ndarray) -> float:

@@ -41,12 +41,13 @@ class PartClassifiers:
     wt: np.ndarray | None = None  # (seen classes, terms); the convex solver's is the seen classes' TF-IDF
 
     @property
-    def _wt(self) -> np.ndarray:
+    def text_basis(self) -> np.ndarray:
+        """Wt"""
         return self.text[~self.unseen] if self.wt is None else self.wt
 
     def term_weights(self) -> np.ndarray:
         """(parts, part width, terms): the product of Wx transposed and Wt, for each part."""
-        return self.wx @ self._wt * self.strength[:, None, :]
+        return self.wx @ self.text_basis * self.strength[:, None, :]
 
     def part_scores(self, features: np.ndarray) -> np.ndarray:
         """(parts, photos, classes): what each part says alone."""
@@ -61,11 +62,7 @@ class PartClassifiers:
 
     def term_scores(self, features: np.ndarray) -> np.ndarray:
         """(parts, terms) for one photo. Times a class's TF-IDF, this is the ranking of the paper's Figure 7."""
-        return np.einsum("pw,pwk->pk", features, self.wx) @ self._wt * self.strength
-
-    def responses(self, features: np.ndarray, part: int, term: int) -> np.ndarray:
-        """(photos,): one of `term_scores`, for many photos."""
-        return features[:, part] @ (self.wx[part] @ self._wt[:, term] * self.strength[part, term])
+        return np.einsum("pw,pwk->pk", features, self.wx) @ self.text_basis * self.strength
 
 
 class PzscModel(Recogniser[PartClassifiers], LinksTerms):
@@ -120,4 +117,5 @@ class PzscModel(Recogniser[PartClassifiers], LinksTerms):
         return detector
 
     def responses(self, features: np.ndarray, part: int, term: int) -> np.ndarray:
-        return self.fitted.responses(features, part, term)
+        own = self.fitted
+        return features[:, part] @ (own.wx[part] @ own.text_basis[:, term] * own.strength[part, term])
