@@ -7,7 +7,7 @@ from tests.support.needs import require
 from tests.support.toy_data import write_articles, write_cub, write_tiny_backbone
 from zslengine.jobs.liveness import this_machine
 from zslengine.jobs.queue import cancel
-from zslengine.jobs.state import active_jobs
+from zslengine.jobs.state import all_active_jobs
 
 REAL_DATA = Path(os.environ.get("ZSL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
@@ -29,7 +29,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def no_job_left(home):
     yield
-    for run, _ in reversed(active_jobs(lambda job: job.host == this_machine())):
+    for run, _ in reversed(all_active_jobs(lambda job: job.host == this_machine())):
         cancel(run)
 
 

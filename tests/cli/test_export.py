@@ -15,9 +15,11 @@ from zslengine.cli.layout import layout
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.core.sources import remember_source
-from zslengine.jobs.layouts import cancel_layout_job, latest_layout_job, start_layout_job
+from zslengine.jobs.queue import cancel, submit
 from zslengine.jobs.request import Request
+from zslengine.jobs.state import read_job
 from zslengine.maps.atlas import read_atlas
+from zslengine.maps.layout_job import LayoutRequest, layout_job_folder
 from zslengine.maps.settings import LayoutSettings
 from zslengine.pipelines.training.launch import train_here
 from zslengine.store.catalogue import BUILT_IN, built_in
@@ -91,15 +93,17 @@ def test_a_bad_export_is_refused_and_writes_nothing(tmp_path, run, options, faul
 def test_a_layout_job_can_be_cancelled_and_its_map_serves_every_run_on_those_features(capsys):
     run, sibling = made_up_run("first"), made_up_run("sibling", steps=6)
     settings = LayoutSettings.checked("tsne", perplexity=5)
-    start_layout_job(run, settings)
+    folder, request = layout_job_folder(), LayoutRequest(run=str(run.folder), settings=settings)
+    submit(folder, request)
     with pytest.raises(UserError, match="being fitted already"):
-        start_layout_job(run, settings)
-    cancel_layout_job()
-    assert (latest_layout_job().state, list(read_atlas(run).layouts)) == ("cancelled", ["tsne", "umap"])
+        submit(folder, request)
+    cancel(folder)
+    assert (read_job(folder, LayoutRequest).state, list(read_atlas(run).layouts)) == ("cancelled", ["tsne", "umap"])
 
-    start_layout_job(run, settings)
-    wait_until(lambda: latest_layout_job().state != "running")
+    submit(folder, request)
+    wait_until(lambda: not read_job(folder, LayoutRequest).is_active)
     fitted = read_atlas(sibling).layouts["tsne-perplexity5"]
+    submit(folder, request)  # the command waits for it
     layout("sibling", "tsne", ["perplexity=5"])
     assert capsys.readouterr().out == f"tsne-perplexity5: trustworthiness {fitted.trustworthiness:.3f}\n"
     with pytest.raises(UserError, match="has no atlas"):

@@ -5,8 +5,8 @@ import pytest
 
 from tests.downloads.imitation import CONTACT, xlsa17_zip
 from zslengine.cli.main import main
-from zslengine.data.downloads import class_lists
 from zslengine.data.downloads.titles import spellings
+from zslengine.pipelines import downloads
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_missing_articles_fail_the_command_until_they_have_titles(server, tmp_pa
 
 
 def test_the_classes_are_cubs_by_default(server, zsl_data, monkeypatch):
-    monkeypatch.setattr(class_lists, "read_split", lambda _: SimpleNamespace(classes=["141.Artic_Tern"]))
+    monkeypatch.setattr(downloads, "read_split", lambda _: SimpleNamespace(classes=["141.Artic_Tern"]))
     server.add_page(*spellings("141.Artic_Tern"))
     assert "1 of 1 classes have an article." in zsl_data("articles", "--contact", CONTACT).err
 

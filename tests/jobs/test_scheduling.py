@@ -15,8 +15,10 @@ from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.jobs import scheduling
 from zslengine.jobs.devices import allocations_for
+from zslengine.jobs.folders import JobFolder
 from zslengine.jobs.placement import parse_slurm_options
-from zslengine.jobs.state import Job, write_job
+from zslengine.jobs.state import Job, working_on, write_job
+from zslengine.pipelines.downloads import DownloadRequest, download_job_folder
 from zslengine.pipelines.training.launch import train_here
 from zslengine.store.catalogue import create_run
 
@@ -37,7 +39,7 @@ class Contender:
 
     def __init__(self, name, **request):
         self.run, self.job = create_run(name), Job(request=QUICK.model_copy(update=request), pid=1, dispatcher=name)
-        self.places, self.lock = (
+        self.allocations, self.lock = (
             allocations_for(self.job.request),
             FileLock(self.run.folder / "job.lock", thread_local=False),
         )
@@ -45,7 +47,7 @@ class Contender:
         write_job(self.run, self.job)
 
     def wait(self):
-        return scheduling.wait_for_device(self.run, self.job, self.places)
+        return scheduling.wait_for_device(self.run, self.job, self.allocations)
 
     def queue(self):
         threading.Thread(target=self.wait, daemon=True).start()
@@ -95,16 +97,26 @@ def test_a_gpu_is_the_same_whatever_a_process_calls_it(cards):
     second = Contender("second", device="cuda:1").queue()
     second.got()
     cards.reverse()  # as CUDA_VISIBLE_DEVICES=1,0 does
-    assert Contender("other", device="auto").wait().slots == ["A"]
+    assert Contender("other", device="auto").wait().ids == ["A"]
 
 
 def test_a_foreground_job_never_waits_and_takes_the_least_busy_gpu(cards):
     jobs = [Contender(name, device="auto") for name in "abc"]
-    assert [scheduling.take_at_once(job.run, job.job, job.places).device for job in jobs] == [
+    assert [scheduling.take_at_once(job.run, job.job, job.allocations).device for job in jobs] == [
         "cuda:0",
         "cuda:1",
         "cuda:0",
     ]
+
+
+def test_a_download_holds_no_device(cards):
+    with working_on(download_job_folder(), Job(request=DownloadRequest(items=[]), state="running")):
+        assert Contender("new", device="cpu").queue().got() == "CPU"
+
+
+def test_a_job_that_fills_no_run_can_hold_a_device(cards, home):
+    with working_on(JobFolder(home / "jobs" / "other"), Job(request=QUICK, state="running", holds=["A"])):
+        assert Contender("new", device="auto").queue().got() == "cuda:1 (Card)"
 
 
 def test_dead_damaged_and_distant_jobs_hold_no_device(cards):
@@ -130,7 +142,7 @@ def test_more_gpus_than_there_are_is_refused(cards, asked):
         ({"slurm": {}}, "cannot run in this process"),
     ],
 )
-def test_a_bad_place_leaves_no_run(asked, message, home):
+def test_a_bad_placement_leaves_no_run(asked, message, home):
     with pytest.raises(UserError, match=message):
         train_here(QUICK.model_copy(update=asked), None, SILENT)
     assert not list(home.glob("runs/*"))

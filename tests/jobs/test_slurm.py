@@ -100,7 +100,7 @@ def test_a_job_that_fails_or_is_killed_says_so(cluster):
 
 
 def test_a_job_that_cannot_start_on_its_node_fails(cluster, monkeypatch):
-    monkeypatch.setattr(slurm, "work_command", lambda run: ["/no/python/on/the/node"])
+    monkeypatch.setattr(slurm, "work_command", lambda *_: ["/no/python/on/the/node"])
     run = send(QUICK, "lost")
     state, cause = end_of("lost")
     assert state == "failed"

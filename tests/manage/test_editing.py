@@ -6,11 +6,10 @@ import pytest
 from tests.support.kept_runs import active_job, own_names, small_run, stopped_job, zsl_here
 from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
-from zslengine.core.progress import SILENT
-from zslengine.jobs.layouts import fitting
-from zslengine.jobs.state import read_job
+from zslengine.jobs.state import Job, read_job, working_on
 from zslengine.manage.caches import cache_sizes, clear_caches
 from zslengine.manage.editing import delete_runs, rename_run
+from zslengine.maps.layout_job import LayoutRequest, layout_job_folder
 from zslengine.maps.settings import LayoutSettings
 from zslengine.store.catalogue import built_in, create_numbered_run, create_run, detector_of, find_run
 from zslengine.store.run import RunFolder
@@ -29,6 +28,11 @@ BAD_NAMES = [
     "lpt\u00b9",
     "\U00020000" * 64,
 ]
+
+
+def fitting(run):
+    request = LayoutRequest(run=str(run.folder), settings=LayoutSettings(projection="tsne"))
+    return working_on(layout_job_folder(), Job(request=request, state="running"))
 
 
 @pytest.mark.parametrize("name", BAD_NAMES)
@@ -74,7 +78,7 @@ def test_only_idle_runs_of_the_workspace_change(change, home, tmp_path):
         change(find_run(str(built_in("aibe").folder)))
     with pytest.raises(UserError, match="not a run in the workspace"):
         change(outside)
-    with fitting(detector, LayoutSettings(projection="tsne"), SILENT), pytest.raises(UserError, match="layout"):
+    with fitting(detector), pytest.raises(UserError, match="layout"):
         change(detector)
     with active_job("waiting", "queued", features=str(detector.folder)) as waiting:
         with pytest.raises(UserError, match="queued or running"):
@@ -152,6 +156,6 @@ def test_caches_are_measured_and_cleared_one_by_one_or_all(caches, home, tmp_pat
 def test_no_cache_is_cleared_under_a_job(caches):
     with active_job("busy"), pytest.raises(UserError, match="in use by busy"):
         clear_caches(caches)
-    with fitting(built_in("aibe"), LayoutSettings(projection="tsne"), SILENT), pytest.raises(UserError, match="layout"):
+    with fitting(built_in("aibe")), pytest.raises(UserError, match="layout"):
         clear_caches(caches)
     assert cache_sizes() == caches

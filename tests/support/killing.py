@@ -14,12 +14,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from zslengine.core.progress import SILENT, Progress
+from zslengine.jobs import worker
 from zslengine.jobs.processes import MARK
 from zslengine.jobs.request import Request
 from zslengine.jobs.state import Job, read_job, write_job
 from zslengine.methods.teacher import loop as teacher_training
-from zslengine.pipelines.training import launch
 from zslengine.pipelines.training.launch import resume_here, train_here
+from zslengine.pipelines.work import work
 from zslengine.store.catalogue import create_run, find_run
 from zslengine.store.run import RunFolder
 
@@ -70,8 +71,8 @@ def work_as_if_queued(request, name, echo):
     run, job = create_run(name), Job(request=request)
     write_job(run, job)
     os.environ[MARK] = job.attempt
-    launch.JobProgress = partial(launch.JobProgress, echo=echo)
-    launch.work(run)
+    worker.JobProgress = partial(worker.JobProgress, echo=echo)
+    work(run.folder, job.kind)
 
 
 def killed_and_resumed(request, home, fatal, start=train_here):

@@ -84,33 +84,19 @@ def articles(
     mirror: Mirror = None,
 ) -> None:
     """Download one Wikipedia article a class, and list those that need a look."""
-    from zslengine.data.downloads.articles import fetch_articles
-    from zslengine.data.downloads.class_lists import cub_classes, read_class_list
-    from zslengine.data.downloads.titles import parse_titles
-    from zslengine.data.downloads.wikipedia import checked_contact
+    from zslengine.pipelines.downloads import DownloadRequest
 
-    contact = checked_contact(contact)
-    classes = read_class_list(class_list) if class_list else cub_classes()
-    chosen = parse_titles(titles or [], classes)
+    request = DownloadRequest(items=["articles"], contact=contact, class_list=class_list, titles=titles or [])
+    request.check()
     print(TERMS["articles"], file=sys.stderr)
     with TerminalProgress() as progress:
-        report = fetch_articles(
-            classes, into or default_folder(), contact=contact, titles=chosen, mirror=mirror, progress=progress
-        )
+        report = request.fetch_articles(into or default_folder(), mirror, progress)
     print(report.folder)
     for finding in report.findings:
         print(f"{finding.verdict:9}  {finding.name}: {finding.reason}")
     print(report.summary, file=sys.stderr)
     if report.lacking:
         raise UserError(f"There is no article for {some(report.lacking)}. Run this again with --title 'CLASS=TITLE'.")
-
-
-@commands.command(hidden=True)
-def work() -> None:
-    """Carry out the app's download. The app starts this; people do not."""
-    from zslengine.jobs.downloads import carry_out_download
-
-    carry_out_download()
 
 
 def _download_archive(item: str, into: Path | None, mirror: str | None) -> None:

@@ -1,8 +1,10 @@
 """`zsl layout`."""
 
+import time
 from typing import Annotated
 
 import typer
+from filelock import FileLock
 
 from zslengine.cli.options import Device, RunName
 from zslengine.cli.terminal import TerminalProgress
@@ -22,9 +24,10 @@ def layout(
     device: Device = "auto",
 ) -> None:
     """Fit another map of an AIBE run's photos, for the Embeddings page and the exports."""
-    from zslengine.analysis.embeddings.space import read_space
-    from zslengine.jobs.layouts import fitting
-    from zslengine.maps.atlas import has_full_atlas, read_atlas
+    from zslengine.jobs.worker import work_here
+    from zslengine.maps.atlas import has_full_atlas
+    from zslengine.maps.layout_job import LayoutRequest, active_layout_job, layout_job_folder
+    from zslengine.pipelines.layouts import fit_layout
 
     values = {key: ",".join(given) for key, given in parse_assignments(assignments or []).items()}
     if "projection" in values:
@@ -34,12 +37,9 @@ def layout(
         raise UserError(f"{found.name} is not an AIBE run, so it has no map. `zsl runs` shows each run's method.")
     if not has_full_atlas(found):
         raise UserError(f"{found.name} has no atlas, so its centres cannot be put on a new map. Train it again.")
-    with TerminalProgress() as terminal, fitting(found, settings, terminal) as progress:
-        atlas = read_atlas(found)
-        if not (fitted := atlas.layouts.get(settings.key)):
-            from zslengine.encoders.device import pick_device
-            from zslengine.maps.projection import lay_out
-
-            photos = read_space(found, atlas).photos
-            fitted = lay_out(settings, photos, str(atlas.digest), progress, pick_device(device))
+    request = LayoutRequest(run=str(found.folder), settings=settings, device=device)
+    with TerminalProgress() as progress, FileLock(layout_job_folder().folder / "start.lock"):
+        while active_layout_job():  # the app's; other commands wait at the lock
+            time.sleep(0.5)
+        fitted = work_here(layout_job_folder(), request, fit_layout, progress)
     print(f"{settings.key}: trustworthiness {fitted.trustworthiness:.3f}")

@@ -1,7 +1,10 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -22,27 +25,6 @@ Data = Annotated[Path | None, _folder("A data set's folder, or its parent.")]
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
-
-Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(METHODS)}, or one that you added.")]
-SplitName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce, for a benchmark [the data's own].")
-]
-SplitLists = Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")]
-Articles = Annotated[Path | None, _folder("One .txt article a class.")]
-NotBirds = Annotated[Path | None, _folder("Photos with no bird, for a locator.")]
-Features = Annotated[
-    str | None, typer.Option(metavar="RUN", help="Train on this detector or teacher run's features and split.")
-]
-Backbone = Annotated[str | None, typer.Option(metavar="NAME", help=f"A model or folder [{DEFAULT_BACKBONE}].")]
-Preset = Annotated[Literal["default", "paper"], typer.Option(help="Our settings, or the published ones.")]
-Assignments = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="A setting. With KEY=A,B the validation classes choose."),
-]
-Processes = Annotated[
-    int, typer.Option(metavar="N", help="Extract features and train Mean Teacher in N processes, with a GPU each.")
-]
-Slurm = Annotated[bool, typer.Option("--slurm", help="Submit to Slurm, print the name and return.")]
 SlurmOptions = Annotated[
     list[str] | None,
     typer.Option("--slurm-option", metavar="KEY=VALUE", help="For sbatch, as in time=2:00:00. Implies --slurm."),
@@ -50,23 +32,34 @@ SlurmOptions = Annotated[
 Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
 
 
-def make_request(
-    method: str,
-    *,
-    data: Path | None,
-    split: str | None,
-    split_lists: Path | None,
-    articles: Path | None,
-    not_birds: Path | None,
-    features: str | None,
-    backbone: str | None,
-    seed: int,
-    preset: Literal["default", "paper"],
-    settings: list[str] | None,
-    device: str,
-    processes: int,
-    slurm: bool,
-    slurm_options: list[str] | None,
+def _make_request(
+    method: Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(METHODS)}, or one that you added.")],
+    data: Data = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="ps, ss, scs or sce, for a benchmark [the data's own].")
+    ] = None,
+    split_lists: Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")] = None,
+    articles: Annotated[Path | None, _folder("One .txt article a class.")] = None,
+    not_birds: Annotated[Path | None, _folder("Photos with no bird, for a locator.")] = None,
+    features: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Train on this detector or teacher run's features and split.")
+    ] = None,
+    backbone: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"A model or folder [{DEFAULT_BACKBONE}].")
+    ] = None,
+    preset: Annotated[
+        Literal["default", "paper"], typer.Option(help="Our settings, or the published ones.")
+    ] = "default",
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A setting. With KEY=A,B the validation classes choose."),
+    ] = None,
+    device: Device = "auto",
+    processes: Annotated[
+        int, typer.Option(metavar="N", help="Extract features and train Mean Teacher in N processes, with a GPU each.")
+    ] = 1,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit to Slurm, print the name and return.")] = False,
+    slurm_options: SlurmOptions = None,
 ) -> Request:
     """What the training options ask for, in terms that hold in any folder."""
     return Request(
@@ -79,9 +72,22 @@ def make_request(
         features=str(find_run(features).folder) if features else None,
         preset=preset,
         backbone=str(Path(backbone).resolve()) if backbone and Path(backbone).is_dir() else backbone,
-        seed=seed,
         settings=parse_assignments(settings or []),
         device=device,
         processes=processes,
         slurm=parse_slurm_options(slurm_options or []) if slurm or slurm_options else None,
     )
+
+
+def with_request(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the training options, which it receives as the request in its first parameter."""
+    shared = inspect.signature(_make_request).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        command(_make_request(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*shared.values(), *own)]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return with_options

@@ -11,6 +11,7 @@ from zslengine.cli import options
 from zslengine.cli.tables import print_table
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
+from zslengine.jobs.request import Request
 from zslengine.jobs.state import ACTIVE
 from zslengine.jobs.sweeps import (
     FIGURES,
@@ -28,26 +29,14 @@ from zslengine.methods.registry import parse_assignments
 POLL_SECONDS = 1
 
 
+@options.with_request
 def sweep(
-    method: options.Method,
+    request: Request,
     vary: Annotated[list[str], typer.Option(metavar="KEY=A,B,C", help="The setting to sweep, and its values.")],
     seeds: Annotated[
         str, typer.Option(metavar="N,N,N", help=f"Each value is trained with each seed, in {MAX_RUNS} runs at most.")
     ] = "0,1,2",
-    data: options.Data = None,
-    split: options.SplitName = None,
-    split_lists: options.SplitLists = None,
-    articles: options.Articles = None,
-    not_birds: options.NotBirds = None,
-    features: options.Features = None,
-    backbone: options.Backbone = None,
     name: Annotated[str | None, typer.Option(metavar="SWEEP", help="The sweep's name, which starts its runs'.")] = None,
-    preset: options.Preset = "default",
-    settings: options.Assignments = None,
-    device: options.Device = "auto",
-    processes: options.Processes = 1,
-    slurm: options.Slurm = False,
-    slurm_options: options.SlurmOptions = None,
     detach: Annotated[bool, typer.Option("--detach", help="Print the sweep's name, and do not wait.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -56,23 +45,6 @@ def sweep(
 
     if len(vary) > 1:
         raise UserError("A sweep varies one setting. Give --vary once, and make another sweep for the next.")
-    request = options.make_request(
-        method,
-        data=data,
-        split=split,
-        split_lists=split_lists,
-        articles=articles,
-        not_birds=not_birds,
-        features=features,
-        backbone=backbone,
-        seed=0,
-        preset=preset,
-        settings=settings,
-        device=device,
-        processes=processes,
-        slurm=slurm,
-        slurm_options=slurm_options,
-    )
     ((setting, values),) = parse_assignments(vary).items()
     with TerminalProgress() as progress:
         started = start_sweep(request, setting, values, parse_seeds(seeds), name, progress)

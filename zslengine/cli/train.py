@@ -14,50 +14,22 @@ from zslengine.core.errors import UserError
 from zslengine.jobs import queue
 from zslengine.jobs.log import read_job_log
 from zslengine.jobs.placement import parse_slurm_options
+from zslengine.jobs.request import Request
 from zslengine.jobs.state import read_job
 from zslengine.store.catalogue import find_run
-from zslengine.store.run import RunFolder
 
 
+@options.with_request
 def train(
-    method: options.Method,
-    data: options.Data = None,
-    split: options.SplitName = None,
-    split_lists: options.SplitLists = None,
-    articles: options.Articles = None,
-    not_birds: options.NotBirds = None,
-    features: options.Features = None,
-    backbone: options.Backbone = None,
+    request: Request,
     name: Annotated[str | None, typer.Option(metavar="RUN", help="The new run's name.")] = None,
     seed: int = 0,
-    preset: options.Preset = "default",
-    settings: options.Assignments = None,
-    device: options.Device = "auto",
-    processes: options.Processes = 1,
-    slurm: options.Slurm = False,
-    slurm_options: options.SlurmOptions = None,
     detach: Detach = False,
 ) -> None:
     """Train a run. Without --data, it uses the built-in features and term weights."""
     from zslengine.pipelines.training.launch import train_detached, train_here
 
-    request = options.make_request(
-        method,
-        data=data,
-        split=split,
-        split_lists=split_lists,
-        articles=articles,
-        not_birds=not_birds,
-        features=features,
-        backbone=backbone,
-        seed=seed,
-        preset=preset,
-        settings=settings,
-        device=device,
-        processes=processes,
-        slurm=slurm,
-        slurm_options=slurm_options,
-    )
+    request.seed = seed
     detach = detach or request.slurm is not None
     with TerminalProgress() as progress:
         run = (train_detached if detach else train_here)(request, name, progress)
@@ -102,8 +74,8 @@ def log(run: RunName) -> None:
     print(text, end="")
 
 
-def work(folder: Path) -> None:
+def work(folder: Path, kind: Annotated[str, typer.Argument()] = Request.kind) -> None:
     """Carry out a queued job. The queue starts this; people do not."""
-    from zslengine.pipelines.training import launch
+    from zslengine.pipelines.work import work
 
-    launch.work(RunFolder(folder))
+    work(folder, kind)

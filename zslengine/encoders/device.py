@@ -1,7 +1,6 @@
 """Choose where tensors live, and how precise they are."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,13 +10,10 @@ from zslengine.core.errors import UserError
 
 
 def pick_device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
-    if not torch.cuda.is_available():  # a card is counted even if its driver is too old for PyTorch
-        present["cuda"] = 0
-    if name == "auto":
-        name = next(kind for kind, count in present.items() if count)
-    known = re.fullmatch(r"(cpu|mps|cuda)|(cuda):(0|[1-9][0-9]?)", name)
-    if not known or int(known[3] or 0) >= present[known[1] or known[2]]:
+    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0  # its driver may be too old for PyTorch
+    kinds = ["cuda"] * bool(cards) + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    name = kinds[0] if name == "auto" else name
+    if name not in (*kinds, *(f"cuda:{card}" for card in range(cards))):
         raise UserError(f"PyTorch finds no {name} device here. Use --device auto.")
     device = torch.device(name)
     if device.index is not None:

@@ -1,1 +1,1 @@
-"""Work in another process: its state, the queue, Slurm and sweeps."""
+"""Long work of any kind: its state, the queue, Slurm and sweeps."""

@@ -1,11 +1,11 @@
 """Find the devices that a request could run on. Only a job's own process asks, since it takes PyTorch to tell."""
 
 from zslengine.core.errors import UserError
-from zslengine.jobs.request import Request
+from zslengine.jobs.request import JobRequest
 from zslengine.jobs.scheduling import Allocation
 
 
-def allocations_for(request: Request) -> list[Allocation]:
+def allocations_for(request: JobRequest) -> list[Allocation]:
     processes = request.processes
     cpu = Allocation("cpu", ["cpu"], "CPU" if processes == 1 else f"CPU, {processes} processes")
     if request.device == "cpu":
@@ -19,8 +19,8 @@ def allocations_for(request: Request) -> list[Allocation]:
         for first in range(len(cards) - processes + 1):
             if number in ("", str(first)):
                 span = f"cuda:{first}" if processes == 1 else f"cuda:{first} to cuda:{first + processes - 1}"
-                slots = [str(card.uuid) for card in cards[first : first + processes]]
-                allocations.append(Allocation(f"cuda:{first}", slots, f"{span} ({cards[first].name})"))
+                ids = [str(card.uuid) for card in cards[first : first + processes]]
+                allocations.append(Allocation(f"cuda:{first}", ids, f"{span} ({cards[first].name})"))
         if not allocations:
             raise UserError(
                 f"PyTorch finds {len(cards)} GPU(s) here, from cuda:0, and each of {processes} process(es) on "

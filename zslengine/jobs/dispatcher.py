@@ -1,7 +1,7 @@
 """The process that starts queued jobs and sees how they die.
 
 One serves all jobs with the same environment, device and number of processes. Only the next of them has a process of
-its own, which waits for its turn, so a long sweep costs little more than one job. It exits when it has no job left.
+its own, which waits for a device, so a long sweep costs little more than one job. It exits when it has no job left.
 """
 
 import os
@@ -20,18 +20,19 @@ from filelock import FileLock
 
 from zslengine.core.errors import UserError
 from zslengine.core.failures import MORE_MEMORY, explain
+from zslengine.jobs.folders import Folder
 from zslengine.jobs.liveness import heartbeat, queue_folder, queue_lock
 from zslengine.jobs.log import log_file, note
-from zslengine.jobs.processes import MARK, end_processes, work_command
+from zslengine.jobs.processes import MARK, end_processes, start_detached, work_command
+from zslengine.jobs.request import AnyRequest
 from zslengine.jobs.scheduling import rest_after
-from zslengine.jobs.state import ACTIVE, Job, State, active_jobs, record_end, stored_job, unfinished_jobs
-from zslengine.store.run import RunFolder
+from zslengine.jobs.state import Job, State, all_active_jobs, record_end, stored_job, stored_jobs
 
 _CRASHES = ("SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGSEGV")
 
 
 class _Started(NamedTuple):
-    run: RunFolder
+    folder: Folder
     attempt: str
     process: subprocess.Popen[bytes]
 
@@ -41,13 +42,13 @@ def dispatch(name: str) -> None:
     lock.acquire()
     print("ready", flush=True)
 
-    def waiting() -> list[tuple[RunFolder, Job]]:
-        return active_jobs(lambda job: job.dispatcher == name and job.pid is None)
+    def waiting() -> list[tuple[Folder, Job]]:
+        return all_active_jobs(lambda job: job.dispatcher == name and job.pid is None)
 
     started: list[_Started] = []
     # A large process takes a while to die, so a kill is looked for over the last few seconds.
     kills = deque([memory_kills()], maxlen=20)
-    with heartbeat(lambda: [run.folder / "job.json" for run, _ in waiting()]):
+    with heartbeat(lambda: [folder.folder / "job.json" for folder, _ in waiting()]):
         while True:
             began = time.thread_time()
             for ended in [job for job in started if job.process.poll() is not None]:
@@ -86,29 +87,23 @@ def cause_of_death(status: int, for_memory: bool) -> tuple[State, str]:
     return "interrupted", f"Its process was ended by {name}."
 
 
-def _start(run: RunFolder, job: Job) -> list[_Started]:
+def _start(folder: Folder, job: Job) -> list[_Started]:
+    environment = os.environ | {MARK: job.attempt, "PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
     try:
-        with log_file(run).open("ab") as log:
-            process = subprocess.Popen(
-                work_command(run),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=os.environ | {MARK: job.attempt, "PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"},
-                start_new_session=True,
-            )
+        process = start_detached(work_command(folder, job.kind), log_file(folder), environment)
     except OSError as error:
         with suppress(OSError):
-            record_end(run, job, "failed", explain(error))
+            record_end(folder, job, "failed", explain(error))
         return []
-    with suppress(psutil.Error):  # so that people browsing the app come first
-        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    return [_Started(run, job.attempt, process)]
+    if job.scheduled:  # so that people browsing the app come first
+        with suppress(psutil.Error):
+            psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    return [_Started(folder, job.attempt, process)]
 
 
 def _is_waiting(started: _Started) -> bool:
     with suppress(UserError):
-        job = stored_job(started.run)
+        job = stored_job(started.folder, AnyRequest)
         return job.attempt == started.attempt and job.state == "queued"
     return False
 
@@ -117,10 +112,10 @@ def _clear_up(ended: _Started, for_memory: bool) -> None:
     end_processes(ended.attempt)
     state, cause = cause_of_death(ended.process.returncode, for_memory)
     with queue_lock():
-        for run, _ in unfinished_jobs(lambda job: job.attempt == ended.attempt and job.state in ACTIVE):
-            note(run, cause)
-            with suppress(OSError, UserError):
-                record_end(run, stored_job(run), state, cause)
+        for folder, job in stored_jobs(lambda job: job.attempt == ended.attempt and job.is_active):
+            note(folder, cause)
+            with suppress(OSError):
+                record_end(folder, job, state, cause)
 
 
 if __name__ == "__main__":

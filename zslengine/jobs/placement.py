@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from zslengine.core.errors import UserError
-from zslengine.jobs.request import Request
+from zslengine.jobs.request import JobRequest
 from zslengine.jobs.slurm import require_slurm
 
 MOST_PROCESSES = 64
@@ -16,7 +16,7 @@ _FIXED_OPTIONS = (
 )
 
 
-def check_placement(request: Request) -> None:
+def check_placement(request: JobRequest) -> None:
     check_device(request.device)
     if "TORCHELASTIC_RUN_ID" in os.environ:  # each of its processes would start a job
         raise UserError("zsl starts torchrun itself. Run it directly, with --processes N.")

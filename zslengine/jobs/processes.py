@@ -1,14 +1,16 @@
-"""Find and end a job's processes. Each inherits a mark, which stays with it even once it is an orphan."""
+"""Start, find and end a job's processes. Each inherits a mark, which stays with it even once it is an orphan."""
 
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 
-from zslengine.store.run import RunFolder
+from zslengine.jobs.folders import Folder
 
 MARK = "ZSL_JOB"
 # -P keeps files in the user's current folder from shadowing our imports.
@@ -16,8 +18,23 @@ PYTHON = [sys.executable, "-P", "-m"]
 _SECONDS_TO_DIE = 10
 
 
-def work_command(run: RunFolder) -> list[str]:
-    return [*PYTHON, "zslengine", "work", str(run.folder)]
+def work_command(folder: Folder, kind: str) -> list[str]:
+    return [*PYTHON, "zslengine", "work", str(folder.folder), kind]
+
+
+def start_detached(
+    command: list[str], log: Path, environment: dict[str, str], stdout: int | None = None
+) -> subprocess.Popen[bytes]:
+    """In a session of its own, so that it outlasts the terminal and the server."""
+    with log.open("ab") as file:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout or file,
+            stderr=file,
+            env=environment,
+            start_new_session=True,
+        )
 
 
 @contextmanager

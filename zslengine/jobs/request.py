@@ -1,13 +1,36 @@
-"""What a job is asked to train."""
+"""What a job is asked to do. Paths are absolute, since a queued job starts in another process."""
 
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel
 
 
-class Request(BaseModel):
-    """Paths are absolute, since a queued job starts in another process."""
+class JobRequest(BaseModel):
+    """Each kind of job has a subclass, which `pipelines/work.py` pairs with its work."""
+
+    kind: ClassVar[str]
+    scheduled: ClassVar[bool] = True  # it waits for a device and holds it; otherwise it starts at once
+    busy: ClassVar[str] = "{name} is {state} already. `zsl runs` shows its state."  # refuses a second job in a folder
+
+    device: str = "auto"  # auto, cpu, mps, cuda or cuda:N
+    processes: int = 1  # for feature extraction and Mean Teacher; on CUDA each takes a GPU
+    slurm: dict[str, str] | None = None  # sbatch's long options, without dashes in front; None for this machine
+
+
+R = TypeVar("R", bound=JobRequest)
+
+
+class AnyRequest(JobRequest, extra="allow"):
+    """How the queue reads a request of any kind, so that it can write all of it back."""
+
+    kind = "training"  # if the record does not say
+
+
+class Request(JobRequest):
+    """Train a run."""
+
+    kind = "training"
 
     method: str
     data: Path | None = None
@@ -20,6 +43,3 @@ class Request(BaseModel):
     backbone: str | None = None
     seed: int = 0
     settings: dict[str, list[str]] = {}
-    device: str = "auto"  # auto, cpu, mps, cuda or cuda:N
-    processes: int = 1  # for feature extraction and Mean Teacher; on CUDA each takes a GPU
-    slurm: dict[str, str] | None = None  # sbatch's long options, without dashes in front; None for this machine

@@ -3,9 +3,9 @@
 import time
 from typing import NamedTuple
 
+from zslengine.jobs.folders import Folder
 from zslengine.jobs.liveness import queue_lock
-from zslengine.jobs.state import Job, active_jobs, write_job
-from zslengine.store.run import RunFolder
+from zslengine.jobs.state import Job, all_active_jobs, write_job
 
 SECONDS_BETWEEN_LOOKS = 0.5
 # A look reads every waiting job, so a long queue is looked at less often.
@@ -16,33 +16,35 @@ class Allocation(NamedTuple):
     """Somewhere that a job could run."""
 
     device: str  # as PyTorch names it in this process
-    slots: list[str]  # as all processes name it, whichever GPUs they can see; several for a job of several GPUs
+    ids: list[str]  # as all processes name it, whichever GPUs they can see; several for a job of several GPUs
     title: str
 
 
-def wait_for_device(run: RunFolder, job: Job, allocations: list[Allocation]) -> Allocation:
-    job.wants = [slot for allocation in allocations for slot in allocation.slots]
-    job.stage = "Waiting for its turn"
-    write_job(run, job)
+def wait_for_device(folder: Folder, job: Job, allocations: list[Allocation]) -> Allocation:
+    if job.slurm:  # which has set its devices aside
+        return _take(folder, job, allocations[0])
+    job.wants = [id_ for allocation in allocations for id_ in allocation.ids]
+    job.stage = "Waiting for a device"
+    write_job(folder, job)
     while True:
         with queue_lock():
             began = time.thread_time()
-            taken = _spoken_for(job)
-            if free := next((allocation for allocation in allocations if taken.isdisjoint(allocation.slots)), None):
-                return take(run, job, free)
+            taken = _reserved(job)
+            if free := next((allocation for allocation in allocations if taken.isdisjoint(allocation.ids)), None):
+                return _take(folder, job, free)
         rest_after(began)
 
 
-def take_at_once(run: RunFolder, job: Job, allocations: list[Allocation]) -> Allocation:
-    """A foreground job does not wait. It takes the least busy place, and queued jobs wait for it."""
+def take_at_once(folder: Folder, job: Job, allocations: list[Allocation]) -> Allocation:
+    """A foreground job does not wait. It takes the least busy device, and queued jobs wait for it."""
     with queue_lock():
-        held = [slot for rival in _rivals(job) for slot in rival.holds]
-        return take(run, job, min(allocations, key=lambda allocation: sum(map(held.count, allocation.slots))))
+        held = [id_ for rival in _rivals(job) for id_ in rival.holds]
+        return _take(folder, job, min(allocations, key=lambda allocation: sum(map(held.count, allocation.ids))))
 
 
-def take(run: RunFolder, job: Job, allocation: Allocation) -> Allocation:
-    job.state, job.stage, job.holds, job.device = "running", "", allocation.slots, allocation.title
-    write_job(run, job)
+def _take(folder: Folder, job: Job, allocation: Allocation) -> Allocation:
+    job.state, job.stage, job.holds, job.device = "running", "", allocation.ids, allocation.title
+    write_job(folder, job)
     return allocation
 
 
@@ -52,12 +54,13 @@ def rest_after(began: float) -> None:
 
 def _rivals(job: Job) -> list[Job]:
     def competes(other: Job) -> bool:
-        return other.slurm is None and other.host == job.host and other.attempt != job.attempt and not other.nested
+        is_local = other.slurm is None and other.host == job.host
+        return is_local and other.scheduled and other.attempt != job.attempt and not other.nested
 
-    return [rival for _, rival in active_jobs(competes)]
+    return [rival for _, rival in all_active_jobs(competes)]
 
 
-def _spoken_for(job: Job) -> set[str]:
+def _reserved(job: Job) -> set[str]:
     """The devices that are held, or wanted by an older job. One that has not yet said may want any."""
     rivals, taken = _rivals(job), set()
     # A dispatcher's jobs all ask for the same, so one that has looked for devices speaks for those that have not.

@@ -1,4 +1,4 @@
-"""Submit a job to Slurm, ask how it stands, and cancel it. See docs/cluster.md."""
+"""Submit a job to Slurm, ask for its status, and cancel it. See docs/cluster.md."""
 
 import io
 import os
@@ -15,10 +15,10 @@ from pydantic import BaseModel
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.files import write_bytes
 from zslengine.core.workspace import workspace
+from zslengine.jobs.folders import Folder
 from zslengine.jobs.log import log_file
 from zslengine.jobs.processes import MARK, work_command
-from zslengine.jobs.request import Request
-from zslengine.store.run import RunFolder
+from zslengine.jobs.request import JobRequest
 
 # A page that watches a whole sweep asks the controller once in this time, and less often while it does not answer.
 SECONDS_BETWEEN_QUERIES = 5
@@ -56,16 +56,16 @@ def require_slurm() -> None:
         raise UserError("This machine has no Slurm commands. Submit from a login node, or leave out --slurm.")
 
 
-def submit(run: RunFolder, request: Request) -> Submission:
+def submit(folder: Folder, request: JobRequest) -> Submission:
     import submitit
 
-    folder, command = run.folder / "slurm", work_command(run)
-    options = {"job-name": f"zsl-{run.name}", **_resources(request), **(request.slurm or {})}
+    scripts, command = folder.folder / "slurm", work_command(folder, request.kind)
+    options = {"job-name": f"zsl-{folder.name}", **_resources(request), **(request.slurm or {})}
     fixed = {
-        "output": str(log_file(run)).replace("%", "%%"),
+        "output": str(log_file(folder)).replace("%", "%%"),
         "signal": "CONT@1",  # submitit's own warning of the time limit would end the job 90 s early
     }
-    executor = submitit.SlurmExecutor(folder)
+    executor = submitit.SlurmExecutor(scripts)
     executor.update_parameters(
         time=None,  # the partition's limit, where submitit would ask for five minutes
         wckey=None,
@@ -82,12 +82,12 @@ def submit(run: RunFolder, request: Request) -> Submission:
         said = "; ".join(str(error).replace("sbatch: ", "").replace("error: ", "").splitlines()[:2])
         raise UserError(f"Slurm did not take the job ({said}). Check its options, and that `sinfo` answers.") from error
     _queues.clear()
-    return Submission(id=job.job_id, folder=str(folder), user=os.getuid())
+    return Submission(id=job.job_id, folder=str(scripts), user=os.getuid())
 
 
-def status_of(run: RunFolder, submission: Submission) -> SlurmStatus:
-    """An end is kept in the run, since the controller forgets it within minutes."""
-    ending = run.folder / "slurm" / f"{submission.id}_end.txt"
+def status_of(folder: Folder, submission: Submission) -> SlurmStatus:
+    """An end is kept in the job's folder, since the controller forgets it within minutes."""
+    ending = folder.folder / "slurm" / f"{submission.id}_end.txt"
     with suppress(FileNotFoundError):
         return SlurmStatus(ending.read_text())
     key = submission.id, submission.folder
@@ -99,21 +99,21 @@ def status_of(run: RunFolder, submission: Submission) -> SlurmStatus:
     return found
 
 
-def cancel(run: RunFolder, submission: Submission) -> None:
+def cancel(folder: Folder, submission: Submission) -> None:
     """Returns once Slurm has ended the job's processes, or has had time to."""
     try:
         _ask("scancel", submission.id)
     except NoAnswerError as error:
-        raise UserError(f"Slurm did not cancel {run.name} ({error}). Try again when `sinfo` answers.") from error
+        raise UserError(f"Slurm did not cancel {folder.name} ({error}). Try again when `sinfo` answers.") from error
     deadline = time.monotonic() + SECONDS_TO_ANSWER
     with suppress(NoAnswerError):
         _queues.clear()
-        while status_of(run, submission).state not in ENDED and time.monotonic() < deadline:
+        while status_of(folder, submission).state not in ENDED and time.monotonic() < deadline:
             time.sleep(0.5)
             _queues.clear()
 
 
-def _resources(request: Request) -> dict[str, str]:
+def _resources(request: JobRequest) -> dict[str, str]:
     """What the request implies, unless the user has asked for that kind of resource."""
     asked, resources = request.slurm or {}, {}
     if request.device.startswith("cuda") and not any(key.startswith(("gres", "gpus")) for key in asked):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from zslengine.core.errors import UserError, some
 from zslengine.core.workspace import workspace
-from zslengine.jobs.layouts import latest_layout_job
-from zslengine.jobs.state import active_jobs
+from zslengine.jobs.state import all_active_jobs
+from zslengine.maps.layout_job import active_layout_job
 from zslengine.maps.layouts import layouts_folder
 
 CACHES = {
@@ -31,9 +31,9 @@ def clear_caches(kinds: Collection[str]) -> int:
     """Returns the bytes freed."""
     folders = [folder for kind in kinds for folder in _folders(kind)]
     size = sum(map(folder_size, folders))
-    if busy := [run.name for run, _ in active_jobs()]:
+    if busy := [folder.name for folder, _ in all_active_jobs(lambda job: job.scheduled)]:
         raise UserError(f"The caches may be in use by {some(busy)}. Wait for all jobs, or cancel them.")
-    if "layouts" in kinds and (layout := latest_layout_job()) and layout.state == "running":
+    if "layouts" in kinds and active_layout_job():
         raise UserError("A layout is being fitted. Wait for it, or cancel it.")
     # Deleting takes a while. A job that starts meanwhile must not find entries that are about to go.
     for folder in [folder.rename(folder.with_name(f".{uuid.uuid4().hex[:8]}{folder.name}")) for folder in folders]:

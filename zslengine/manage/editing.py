@@ -2,16 +2,18 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from zslengine.core.errors import UserError, some
 from zslengine.core.workspace import workspace
-from zslengine.jobs.layouts import latest_layout_job
-from zslengine.jobs.state import ACTIVE, read_job, write_job
+from zslengine.jobs.liveness import is_held
+from zslengine.jobs.request import Request
+from zslengine.jobs.state import readable_job, write_job
 from zslengine.manage.dependencies import dependants, jobs_using
+from zslengine.maps.layout_job import active_layout_job
 from zslengine.store.catalogue import check_free, is_built_in, names_lock, runs_folder
 from zslengine.store.run import RunFolder
 
@@ -25,7 +27,7 @@ def rename_run(run: RunFolder, name: str) -> RunFolder:
     with names_lock():
         check_free(name, but_for=run)
         users = jobs_using(run)
-        if busy := [other.name for other, job in users if job.state in ACTIVE]:
+        if busy := [other.name for other, job in users if job.is_active]:
             raise UserError(f"{run.name} is in use by {some(busy)}. Wait for that, or cancel it.")
         renamed = RunFolder(run.folder.rename(runs_folder() / name))
     for other, job in users:
@@ -72,21 +74,9 @@ def _idle(run: RunFolder, done_to_it: str) -> RunFolder:
         raise UserError(f"{run.name} is built in, and cannot be {done_to_it}. Choose one of your own runs.")
     if run.folder.parent.resolve() != runs_folder().resolve() or not run.folder.is_dir():
         raise UserError(f"{run.folder} is not a run in the workspace. `zsl runs` lists those.")
-    if _has_active_job(run):
+    job = readable_job(run, Request)  # a damaged run can be deleted
+    if (job and job.is_active) or is_held(run.folder / "job.lock", patience=SECONDS_TO_LET_GO):
         raise UserError(f"{run.name} has a queued or running job. Wait for it, or cancel it.")
-    if (layout := latest_layout_job()) and (layout.run, layout.state) == (run.name, "running"):
+    if (layout := active_layout_job()) and Path(layout.request.run).name == run.name:
         raise UserError(f"A layout of {run.name} is being fitted. Wait for it, or cancel it.")
     return RunFolder(runs_folder() / run.name)
-
-
-def _has_active_job(run: RunFolder) -> bool:
-    with suppress(UserError):  # a damaged run can be deleted
-        if (job := read_job(run)) and job.state in ACTIVE:
-            return True
-    if not (run.folder / "job.lock").exists():
-        return False
-    try:
-        with FileLock(run.folder / "job.lock", timeout=SECONDS_TO_LET_GO):
-            return False
-    except Timeout:
-        return True

@@ -3,12 +3,14 @@
 import streamlit as st
 
 from widgets.common.access import is_visitor, require_owner
+from widgets.common.jobs import job_progress, watch_job
 from widgets.common.text import literal, reporting_errors
 from zslengine.charts.embeddings import Scene
-from zslengine.jobs.layouts import cancel_layout_job, latest_layout_job, start_layout_job
+from zslengine.jobs.queue import submit
+from zslengine.jobs.state import Job, readable_job
+from zslengine.maps.layout_job import LayoutRequest, layout_job_folder
 from zslengine.maps.settings import PROJECTIONS, SETTINGS_OF, LayoutSettings
 
-POLL_SECONDS = 1
 _AWAITED = "awaited-layout"
 
 
@@ -40,7 +42,7 @@ def _ask(scene: Scene, projection: str) -> None:
     rounded = {name: round(value, 4) for name, value in values.items()}  # a browser's steps of 0.05 leave a residue
     settings = LayoutSettings.checked(projection, **rounded)
     if settings.key not in scene.pair.atlas.layouts:
-        start_layout_job(scene.pair.atlas.run, settings)
+        submit(layout_job_folder(), LayoutRequest(run=str(scene.pair.atlas.run.folder), settings=settings))
     st.session_state[_AWAITED] = settings
 
 
@@ -48,30 +50,19 @@ def watch_layout_job() -> str | None:
     """Show the progress of any job. Once this viewer's has ended, give its layout's key, once."""
     if is_visitor():
         return None
-    job, slot = latest_layout_job(), st.empty()  # the explorer after it keeps its place, and so is not mounted again
-    if job and job.state == "running":
-        st.session_state.setdefault(_AWAITED, job.settings)
+    job = readable_job(layout_job_folder(), LayoutRequest)
+    slot = st.empty()  # the explorer after it keeps its place, and so is not mounted again
+    if job and job.is_active:
+        st.session_state.setdefault(_AWAITED, job.request.settings)
         with slot.container():
-            _watch()
+            watch_job(layout_job_folder(), LayoutRequest, _progress)
         return None
     if (awaited := st.session_state.pop(_AWAITED, None)) is None:
         return None
-    if job and job.settings == awaited and job.state in ("failed", "interrupted"):
+    if job and job.request.settings == awaited and job.state in ("failed", "interrupted"):
         slot.error(literal(f"The layout was not fitted. {job.error or 'Its process ended early. Try again.'}"))
     return str(awaited.key)
 
 
-@st.fragment(run_every=POLL_SECONDS)
-@reporting_errors()
-def _watch() -> None:
-    job = latest_layout_job()
-    if job is None or job.state != "running":
-        st.rerun()  # only a full run of the page can stop the timer
-    with st.container(horizontal=True, vertical_alignment="center"):
-        count = f", step {job.done:,} of {job.total:,}" if job.total else ""
-        st.progress(
-            min(job.done / job.total, 1.0) if job.total else 0, literal(f"{job.settings.title}: {job.stage}{count}")
-        )
-        if st.button("Cancel layout", icon=":material/stop:"):
-            cancel_layout_job()
-            st.rerun()
+def _progress(job: Job[LayoutRequest]) -> None:
+    job_progress(layout_job_folder(), job, "Cancel layout", prefix=f"{job.request.settings.title}: ")

@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from widgets.common.access import require_owner
+from widgets.common.jobs import job_progress, watch_job
 from widgets.common.text import literal, reporting_errors
 from zslengine.data.downloads.articles import ArticleReport
 from zslengine.data.downloads.origins import ARCHIVES, TERMS, default_folder
-from zslengine.jobs.downloads import Download, Order, cancel_download, latest_download, start_download
-
-POLL_SECONDS = 1
+from zslengine.jobs.state import Job, readable_job
+from zslengine.pipelines.downloads import DownloadRequest, DownloadResult, download_job_folder, start_download
 
 # The quickest comes first.
 _LABELS = {"articles": "Wikipedia articles", "cub": "CUB photos", "xlsa17": "xlsa17 splits and features"}
@@ -20,47 +20,38 @@ _LABELS = {"articles": "Wikipedia articles", "cub": "CUB photos", "xlsa17": "xls
 
 def download_panel() -> None:
     require_owner()
-    download = latest_download()
-    if download and download.state == "running":
-        _watch()
+    job = readable_job(download_job_folder(), DownloadRequest)
+    if job and job.is_active:
+        watch_job(download_job_folder(), DownloadRequest, _progress)
         return
-    if download:
-        _outcome(download)
-    order = _order_form(download.order if download else Order(items=list(_LABELS)))
+    if job:
+        _outcome(job)
+    request = _request_form(job.request if job else DownloadRequest(items=list(_LABELS)))
     st.caption(literal(f"Saved in {default_folder()}. What is there already is not fetched again."))
     if st.button("Download", icon=":material/download:", key="download-start"):
         with reporting_errors():
             with st.spinner("Starting"):
-                start_download(order)
+                start_download(request)
             st.rerun()
 
 
-@st.fragment(run_every=POLL_SECONDS)
-@reporting_errors()
-def _watch() -> None:
-    download = latest_download()
-    if download is None or download.state != "running":
-        st.rerun()  # only a full run of the page can stop the timer
-    with st.container(horizontal=True, vertical_alignment="center"):
-        count = f": {download.done:,} of {download.total:,}" if download.total else ""
-        st.progress(min(download.done / download.total, 1.0) if download.total else 0, literal(download.stage + count))
-        if st.button("Cancel download", icon=":material/stop:", key="download-cancel"):
-            cancel_download()
-            st.rerun()
+def _progress(job: Job[DownloadRequest]) -> None:
+    job_progress(download_job_folder(), job, "Cancel download", key="download-cancel")
     st.caption("The download goes on if you leave this page.")
-    _outcome(download)
+    _outcome(job)
 
 
-def _outcome(download: Download) -> None:
-    if download.state in ("cancelled", "interrupted"):
-        st.warning(f"The download was {download.state}. The next one continues from where it stopped.")
-    for error in download.errors:
+def _outcome(job: Job[DownloadRequest]) -> None:
+    result = DownloadResult.model_validate(job.result)
+    if job.state in ("cancelled", "interrupted"):
+        st.warning(f"The download was {job.state}. The next one continues from where it stopped.")
+    for error in result.errors or [str(job.error)] * (job.state == "failed"):
         st.error(literal(error), icon=":material/error:")
-    for item, folder in download.folders.items():
+    for item, folder in result.folders.items():
         if folder.is_dir():
             st.success(literal(f"{ARCHIVES[item].title} is in {folder}"), icon=":material/check:")
-    if download.articles and download.articles.folder.is_dir():
-        _article_report(download.articles)
+    if result.articles and result.articles.folder.is_dir():
+        _article_report(result.articles)
 
 
 def _article_report(report: ArticleReport) -> None:
@@ -75,16 +66,16 @@ def _article_report(report: ArticleReport) -> None:
         )
 
 
-def _order_form(last: Order) -> Order:
+def _request_form(last: DownloadRequest) -> DownloadRequest:
     """Filled in as the last download was, so that a refresh loses nothing that was submitted."""
-    order = Order(items=[])
+    request = DownloadRequest(items=[])
     for item, label in _LABELS.items():
         if st.checkbox(label, item in last.items, key=f"download-{item}"):
-            order.items.append(item)
+            request.items.append(item)
         st.caption(TERMS[item])
-    if "articles" not in order.items:
-        return last.model_copy(update={"items": order.items})
-    order.contact = st.text_input(
+    if "articles" not in request.items:
+        return last.model_copy(update={"items": request.items})
+    request.contact = st.text_input(
         "Your email address or web page",
         last.contact,
         key="download-contact",
@@ -99,7 +90,7 @@ def _order_form(last: Order) -> Order:
     )
     if typed := typed.strip().strip("\"'"):  # file managers copy paths with quotes
         # Path.expanduser would raise for a user who does not exist.
-        order.class_list = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+        request.class_list = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
     titles = st.text_area(
         "Article titles",
         "\n".join(last.titles),
@@ -107,5 +98,5 @@ def _order_form(last: Order) -> Order:
         placeholder="Nighthawk=Common nighthawk",
         help="For classes whose article is missing or wrong: one CLASS=TITLE a line.",
     )
-    order.titles = [line for line in titles.splitlines() if line.strip()]
-    return order
+    request.titles = [line for line in titles.splitlines() if line.strip()]
+    return request

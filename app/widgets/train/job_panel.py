@@ -5,6 +5,7 @@ import streamlit as st
 
 from widgets.common.access import require_owner
 from widgets.common.charts import show_curves
+from widgets.common.jobs import job_progress
 from widgets.common.predictions import predictions_button
 from widgets.common.runs import PCK_HELP, PRECISION_HELP, show_accuracy, show_protocol, show_text_accuracy
 from widgets.common.text import literal, percent
@@ -13,8 +14,7 @@ from zslengine.charts.curves import training_curves
 from zslengine.jobs.liveness import this_machine
 from zslengine.jobs.log import read_job_log
 from zslengine.jobs.placement import parse_slurm_options
-from zslengine.jobs.queue import cancel
-from zslengine.jobs.state import ACTIVE, Job, read_job
+from zslengine.jobs.state import Job, read_job
 from zslengine.methods.registry import recognises
 from zslengine.pipelines.training.launch import resume_detached
 from zslengine.store.catalogue import BUILT_IN, can_ground, finished_runs, grounding_runs
@@ -42,7 +42,7 @@ def job_panel(run: RunFolder) -> None:
     with st.container():
         if job is None or job.state == "done":
             _result(run)
-        elif job.state in ACTIVE:
+        elif job.is_active:
             _progress(run, job)
         else:
             _stopped(run, job)
@@ -54,13 +54,7 @@ def job_panel(run: RunFolder) -> None:
 
 
 def _progress(run: RunFolder, job: Job) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        stage = job.stage or ("Waiting for its turn" if job.state == "queued" else "Starting")
-        count = f": {job.done:,} of {job.total:,}" if job.total else ""
-        st.progress(min(job.done / job.total, 1.0) if job.total else 0, literal(stage + count))
-        if st.button("Cancel", icon=":material/stop:"):
-            cancel(run)
-            st.rerun()
+    job_progress(run, job)
     _whereabouts(job)
     if job.error:
         st.warning(literal(job.error), icon=":material/cloud_off:")

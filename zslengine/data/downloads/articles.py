@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def fetch_articles(
     """Fetch what the folder lacks, and what `titles` changes. A file that the user wrote or edited always stays."""
     folder = into / "articles"
     entries, overruled = {}, []
-    with Wikipedia(contact, mirror, progress) as wikipedia, sole_writer(folder):
+    with closing(Wikipedia(contact, mirror, progress)) as wikipedia, sole_writer(folder):
         ledger = read_ledger(folder)
         files = {name_key(file.stem): file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt"}
         for done, name in enumerate(classes):

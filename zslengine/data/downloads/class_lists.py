@@ -6,15 +6,9 @@ from pathlib import Path
 from zslengine.core.errors import UserError
 from zslengine.data.dataset import name_key
 from zslengine.data.text_files import Line, read_lines
-from zslengine.store.catalogue import built_in
-from zslengine.store.tables import read_split
 
 LONGEST_NAME = 100
 _ID = re.compile(r"\d+[\s,;]+")
-
-
-def cub_classes() -> list[str]:
-    return read_split(built_in("detector")).classes
 
 
 def read_class_list(file: Path) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -47,10 +47,7 @@ class Wikipedia:
         self._progress = progress
         self._next_request = 0.0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._session.close()
 
     def page(self, title: str) -> Page | None:

@@ -4,7 +4,6 @@ import re
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import count, product
 
 from zslengine.core.errors import UserError
@@ -12,7 +11,7 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.jobs.placement import check_placement
 from zslengine.jobs.queue import cancel
 from zslengine.jobs.request import Request
-from zslengine.jobs.state import ACTIVE, read_job
+from zslengine.jobs.state import ACTIVE, STOPPED, State, readable_job
 from zslengine.jobs.sweeps import MAX_RUNS, Grid, Membership, Sweep, all_sweeps
 from zslengine.methods.registry import candidates
 from zslengine.pipelines.training import launch
@@ -66,11 +65,11 @@ def start_sweep(
 
 def cancel_sweep(sweep: Sweep) -> list[RunFolder]:
     """The last go first, or each would start as the one before it ends."""
-    return [run for run in reversed(_in_turn(sweep)) if _state(run) in ACTIVE and cancel(run)]
+    return [run for run in reversed(_in_queue_order(sweep)) if _is_in(run, ACTIVE) and cancel(run)]
 
 
 def stopped_runs(sweep: Sweep) -> list[RunFolder]:
-    return [run for run in _in_turn(sweep) if _state(run) in ("interrupted", "cancelled", "failed")]
+    return [run for run in _in_queue_order(sweep) if _is_in(run, STOPPED)]
 
 
 def resume_sweep(sweep: Sweep) -> list[RunFolder]:
@@ -124,12 +123,10 @@ def _queue(sweep: Sweep, request: Request, value: str) -> None:
     sweep.cells[value, request.seed] = run
 
 
-def _in_turn(sweep: Sweep) -> list[RunFolder]:
+def _in_queue_order(sweep: Sweep) -> list[RunFolder]:
     cells = ((value, seed) for seed in sweep.grid.seeds for value in sweep.grid.values)
     return [sweep.cells[cell] for cell in cells if cell in sweep.cells]
 
 
-def _state(run: RunFolder) -> str | None:
-    with suppress(UserError):  # a damaged run must not hold up the others
-        return job.state if (job := read_job(run)) else None
-    return None
+def _is_in(run: RunFolder, states: Sequence[State]) -> bool:
+    return (job := readable_job(run, Request)) is not None and job.state in states
