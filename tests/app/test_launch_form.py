@@ -88,7 +88,7 @@ def test_a_sweep_of_a_choice_takes_all_its_values_in_place_of_the_one_set(form, 
 def test_each_panel_refuses_a_visitor_on_whatever_page(call, monkeypatch):
     monkeypatch.syspath_prepend(bundled("app"))
     monkeypatch.setenv("ZSL_VISITORS", "1")
-    app = AppTest.from_string(f"from widgets.{call}", default_timeout=120).run()
+    app = AppTest.from_string(f"from widgets.train.{call}", default_timeout=120).run()
     assert [error.message for error in app.exception] == ["Only the owner of this app can do that."]
 
 
