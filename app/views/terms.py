@@ -1,7 +1,5 @@
 """Which terms connect to which parts, over all classes and for one species?"""
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from widgets.common.charts import show_chart
@@ -12,12 +10,12 @@ from widgets.terms.cell import chosen_cell
 from widgets.terms.heatmap import IN_ADDRESS, term_by_part
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.connectivity import TOP_TERMS
+from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.parts import bars_by_part
 from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
 from zslengine.methods.model import LinksTerms
-from zslengine.methods.registry import model_of
 
 CHART_HEIGHT = 240
 ONLY_HELP = (
@@ -36,8 +34,8 @@ def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     return names.index(species) if species else None, kind
 
 
-def parts_compared(accuracy: dict[str, float | None], text: TermWeights, strengths: np.ndarray) -> None:
-    parts = list(accuracy)
+def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
+    parts, strengths = links.parts, links.strengths
     alone, summed, shared = st.columns(3, gap="large")
     with alone:
         st.markdown("**Accuracy of each part alone, %**", help="Unseen accuracy when only this part's score counts.")
@@ -51,9 +49,8 @@ def parts_compared(accuracy: dict[str, float | None], text: TermWeights, strengt
             f"**Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms**",
             help="The strengths of a part's links, added up (head to beak, Figure 6).",
         )
-        sums = dict(
-            zip(parts, connectivity.summed_connections(strengths, None if over_all else TOP_TERMS), strict=True)
-        )
+        totals = connectivity.summed_connections(strengths, None if over_all else TOP_TERMS)
+        sums = dict(zip(parts, totals, strict=True))
         show_chart(bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r"), "summed", "Summed connections per part")
         st.toggle("Sum over all terms", key="sum_all")
     with shared:
@@ -64,8 +61,7 @@ def parts_compared(accuracy: dict[str, float | None], text: TermWeights, strengt
         show_chart(overlap_heatmap(parts, connectivity.term_overlap(strengths)), "overlap", "Overlap between parts")
 
     st.subheader(f"Each part's top {TOP_TERMS} terms", anchor=False)
-    tops = zip(parts, connectivity.top_terms(strengths), strict=True)
-    table = pd.DataFrame({part: pd.Series([text.terms[at] for at in top], dtype=str) for part, top in tops})
+    table = links.top_table(TOP_TERMS)
     table.insert(0, "Rank", range(1, len(table) + 1))
     long_table(table, "top-terms", "Each part's most strongly linked terms")
 
@@ -81,26 +77,23 @@ with figures.container(horizontal=True, gap="medium", vertical_alignment="bottom
     run = choose_run(LinksTerms)
     show_text_accuracy(run.metrics)
 
-model = model_of(run, LinksTerms)
-terms, accuracy_alone = model.terms, run.metrics["zsl_by_part"]
-parts = list(accuracy_alone)
-links = connectivity.without_negligible(model.connectivity())
+links = TermLinks.of(run)
 _, by_article, compared = st.tabs(
     ["Term by part", "Kept and suppressed", "Parts compared"], key="view", bind="query-params"
 )
 if compared.open:
     with compared:
-        parts_compared(accuracy_alone, terms, links)
+        parts_compared(run.metrics["zsl_by_part"], links)
 else:
     # Two tabs share these controls, and a widget that moves from tab to tab no longer updates the address.
     side, middle, right = st.columns([4, 8, 7], gap="medium")
     controls = side.container(gap="xsmall")
     with controls:
-        label, word_list = choose_terms(terms)
+        label, word_list = choose_terms(links.text)
     if by_article.open:
-        kept_and_suppressed(run, middle, right, parts, terms, links, label, word_list)
+        kept_and_suppressed(run, middle, right, links, label, word_list)
     else:
-        term_by_part(controls, middle, parts, terms, links, label, word_list)
+        term_by_part(controls, middle, links, label, word_list)
         with right:
-            chosen_cell(run, parts, terms, links, label)
+            chosen_cell(run, links, label)
 show_protocol(run)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from zslengine.analysis.terms.connectivity import clustered, listed_terms, scaled
-from zslengine.analysis.terms.kept import article_terms
+from zslengine.analysis.terms.links import TermLinks
 from zslengine.data.term_weights import TermWeights
 
 LINKS = np.array([[8.0, 0, 0, 1, 0], [1, 0, 2, 0, 4]])
@@ -26,7 +26,7 @@ def test_visual_terms_leave_out_names_and_places():
 
 def test_an_articles_terms_are_kept_or_suppressed():
     text = TermWeights(["jay"], ["a", "b", "c", "d", "e"], np.array([[0.125, 0.75, 1, 0, 0]]))
-    found = article_terms(["head", "wing"], text, LINKS, 0)
+    found = TermLinks(["head", "wing"], text, LINKS).article_terms(0)
     assert [(each.term, each.part, each.strength) for each in found] == [
         ("c", "wing", 2),
         ("a", "head", 1),

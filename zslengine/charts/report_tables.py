@@ -7,12 +7,11 @@ import pandas as pd
 
 from zslengine.analysis.results.mistakes import Confusion, accuracy_by_class
 from zslengine.analysis.results.predictions import has_predictions, unlabelled_counts
-from zslengine.analysis.terms.connectivity import top_terms, without_negligible
-from zslengine.birds.anatomy import ANATOMIES
+from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.wording import UNLABELLED_INTRODUCTION
 from zslengine.core.table_export import as_text
 from zslengine.methods.model import HasCentres, LinksTerms
-from zslengine.methods.registry import can, model_of
+from zslengine.methods.registry import can
 from zslengine.store.evaluation import read_evaluation
 from zslengine.store.run import RunFolder
 
@@ -60,7 +59,7 @@ def report_tables(run: RunFolder) -> list[Table]:
     if by_part:
         tables.append(Table.of("Part by part", pd.DataFrame(by_part).rename_axis("Part").reset_index()))
     if can(run, LinksTerms):
-        tables.append(Table.of("Terms linked most strongly to each part", _terms(run)))
+        tables.append(Table.of("Terms linked most strongly to each part", TermLinks.of(run).top_table(ROWS_LISTED)))
     if not can(run, HasCentres) and has_predictions(run):
         confusion = Confusion.of(read_evaluation(run), generalised=False)
         tables.append(Table.of("Unseen classes, hardest first", accuracy_by_class({"Accuracy, %": confusion})))
@@ -82,13 +81,6 @@ def _figures(metrics: dict[str, Any]) -> pd.DataFrame:
             rows.append([name, *values, meaning])
     table = pd.DataFrame(rows, columns=["Figure", *columns, "What it is"])
     return table if table["What it is"].any() else table.drop(columns="What it is")
-
-
-def _terms(run: RunFolder) -> pd.DataFrame:
-    model = model_of(run, LinksTerms)
-    terms, strengths = model.terms.terms, without_negligible(model.connectivity())
-    columns = [pd.Series([terms[at] for at in best], dtype=object) for best in top_terms(strengths, ROWS_LISTED)]
-    return pd.DataFrame(dict(zip(ANATOMIES[run.manifest.dataset].parts, columns, strict=True)))
 
 
 def _in_words(key: str) -> str:

@@ -2,7 +2,6 @@
 
 from html import escape
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,10 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 from widgets.common.tables import downloads
 from widgets.terms.sources import articles_or_note
 from zslengine.analysis.terms.connectivity import WORD_LISTS
-from zslengine.analysis.terms.kept import ArticleTerm, article_terms
+from zslengine.analysis.terms.links import ArticleTerm, TermLinks
 from zslengine.analysis.terms.mentions import sections
 from zslengine.charts.marked_text import marked_article, marked_term
-from zslengine.data.term_weights import TermWeights
 from zslengine.store.run import RunFolder
 
 HEIGHT = 400
@@ -28,9 +26,7 @@ def kept_and_suppressed(
     run: RunFolder,
     lists: DeltaGenerator,
     page: DeltaGenerator,
-    parts: list[str],
-    text: TermWeights,
-    strengths: np.ndarray,
+    links: TermLinks,
     label: int | None,
     word_list: str | None,
 ) -> None:
@@ -40,13 +36,13 @@ def kept_and_suppressed(
             icon=":material/arrow_back:",
         )
         return
-    every = article_terms(parts, text, strengths, label)
+    every = links.article_terms(label)
     terms = [each for each in every if not word_list or each.term in WORD_LISTS[word_list]]
     if not terms:
         lists.info("This article has no term of that word list. Clear **Only**, or choose another species.")
         return
     with lists:
-        _lists(parts, terms)
+        _lists(links.parts, terms)
         visual, other = ([each for each in every if each.is_visual == wanted] for wanted in (True, False))
         st.caption(f"The model kept {_kept(visual)} visual terms (by a word list), and {_kept(other)} others.")
         downloads(_table(terms), "article-terms")
@@ -54,7 +50,7 @@ def kept_and_suppressed(
         st.markdown(
             "**In the article**", help="Unmarked words are too common or too rare to be terms, or are filtered."
         )
-        if articles := articles_or_note(run, text.classes, "Marking the text"):
+        if articles := articles_or_note(run, links.text.classes, "Marking the text"):
             part_of = {each.term: each.part for each in terms}
             blocks = (
                 _block(f"<b>{marked_article(title, part_of)}</b> {marked_article(body, part_of)}")

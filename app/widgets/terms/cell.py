@@ -10,6 +10,7 @@ from widgets.common.text import literal, reporting_errors
 from widgets.terms.heatmap import IN_ADDRESS
 from widgets.terms.sources import articles_or_note, responses_or_note
 from zslengine.analysis.terms.crops import PER_SPECIES, PartCrop
+from zslengine.analysis.terms.links import TermLinks
 from zslengine.analysis.terms.mentions import mentions
 from zslengine.charts.marked_text import marked_spans
 from zslengine.data.dataset import species_name
@@ -26,24 +27,24 @@ CROPS_HELP = (
 )
 
 
-def chosen_cell(run: RunFolder, parts: list[str], text: TermWeights, strengths: np.ndarray, label: int | None) -> None:
+def chosen_cell(run: RunFolder, links: TermLinks, label: int | None) -> None:
     left, right = st.columns([3, 2], gap="xsmall")
-    term = left.selectbox("Term", text.terms, index=None, placeholder="Click a cell", key="term", **IN_ADDRESS)
-    part = right.selectbox("Part", parts, index=None, placeholder="Strongest", key="part", **IN_ADDRESS)
+    term = left.selectbox("Term", links.text.terms, index=None, placeholder="Click a cell", key="term", **IN_ADDRESS)
+    part = right.selectbox("Part", links.parts, index=None, placeholder="Strongest", key="part", **IN_ADDRESS)
     if term is None:
         st.info(
             "Click a cell, or type a term above, to see the part crops that respond to it most and the sentences "
             "that use it.",
             icon=":material/touch_app:",
         )
-    else:
-        column = text.terms.index(term)
-        links = dict(zip(parts, strengths[:, column], strict=True))
-        part = part or max(parts, key=links.__getitem__)
-        with st.container(key="crops", gap="xsmall"):
-            _crops(run, term, part, [name for name in parts if links[name]])
-        with st.container(key="sentences", gap="xsmall"):
-            _sentences(run, text, column, part, label)
+        return
+    column = links.text.terms.index(term)
+    strengths = dict(zip(links.parts, links.strengths[:, column], strict=True))
+    part = part or max(strengths, key=strengths.__getitem__)
+    with st.container(key="crops", gap="xsmall"):
+        _crops(run, term, part, [name for name in links.parts if strengths[name]])
+    with st.container(key="sentences", gap="xsmall"):
+        _sentences(run, links.text, column, part, label)
 
 
 def _crops(run: RunFolder, term: str, part: str, linked_parts: list[str]) -> None:

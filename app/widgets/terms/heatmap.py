@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from widgets.common.charts import show_chart
 from zslengine.analysis.terms import connectivity
+from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.terms import term_heatmap
-from zslengine.data.term_weights import TermWeights
 
 # A choice is held in the URL, and outlasts a visit to another tab.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "page"}
@@ -24,13 +24,7 @@ CLUSTER_HELP = "Put terms side by side that link to the same parts in the same p
 
 
 def term_by_part(
-    controls: DeltaGenerator,
-    place: DeltaGenerator,
-    parts: list[str],
-    text: TermWeights,
-    strengths: np.ndarray,
-    label: int | None,
-    word_list: str | None,
+    controls: DeltaGenerator, place: DeltaGenerator, links: TermLinks, label: int | None, word_list: str | None
 ) -> None:
     with controls:
         search = st.text_input(
@@ -40,10 +34,11 @@ def term_by_part(
         cluster = st.toggle("Cluster rows", key="cluster", help=CLUSTER_HELP, **IN_ADDRESS)
         count = st.select_slider("Terms shown", COUNTS, key="count", **IN_ADDRESS)
 
+    text, strengths = links.text, links.strengths
     in_scope = text.weights.any(axis=0)
     explanation = "*Strength* is the size of the weights that link a term to a part"
     if label is not None:
-        strengths, in_scope = connectivity.for_article(strengths, text.weights[label]), text.weights[label] > 0
+        strengths, in_scope = strengths * text.weights[label], text.weights[label] > 0
         explanation += ", times the term's *TF-IDF*: how often this article uses it, and how few others do"
     linked = strengths.max(axis=0) > 0
     allowed = in_scope & connectivity.matching_terms(text.terms, search) if search else linked
@@ -62,7 +57,7 @@ def term_by_part(
         columns = connectivity.clustered(strengths, columns)
     scrolls = len(columns) > COUNTS[0]
     with place.container(height=TALLEST if scrolls else "content", border=False):
-        _clickable(parts, [text.terms[column] for column in columns], strengths[:, columns], scale)
+        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale)
     place.caption(
         f"{len(columns)} of {allowed.sum():,} terms, {'clustered' if cluster else 'grouped by their strongest part'}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "

@@ -25,11 +25,6 @@ def without_negligible(connectivity: np.ndarray) -> np.ndarray:
     return np.where(connectivity >= NEGLIGIBLE_SHARE * connectivity.max(), connectivity, 0)
 
 
-def for_article(connectivity: np.ndarray, article: np.ndarray) -> np.ndarray:
-    """Each link as it counts for one class, whose term weights `article` holds."""
-    return connectivity * article
-
-
 def matching_terms(terms: Sequence[str], search: str) -> np.ndarray:
     """Flags for the terms that contain any word of the search."""
     words = re.findall(r"\w+", search.casefold())
