@@ -46,7 +46,7 @@ def photo_grid(run: RunFolder, split: Split, ranked: list[dict[str, Any]]) -> No
     with suppress(UserError):  # the folder has other data
         rows = photo_rows(split, dataset) if dataset else ()
         row_of = {path: row for path, row in zip(split.paths, rows, strict=False) if row >= 0}
-    at_hand = [(place, photo) for place, photo in enumerate(ranked, start=1) if photo["path"] in row_of]
+    at_hand = [(rank, photo) for rank, photo in enumerate(ranked, start=1) if photo["path"] in row_of]
     if dataset is None or not at_hand:
         st.info("The photos are not on this machine, so the best of them are listed by name.")
         if split.dataset == "CUB":
@@ -59,17 +59,17 @@ def photo_grid(run: RunFolder, split: Split, ranked: list[dict[str, Any]]) -> No
             f"The data folder has {len(at_hand):,} of these {len(ranked):,} photos. The numbers are their ranks."
         )
     with st.container(horizontal=True, key="ranked-photos"):
-        for place, photo in at_hand[:PHOTOS_SHOWN]:
+        for rank, photo in at_hand[:PHOTOS_SHOWN]:
             row = row_of[photo["path"]]
             if not split.shows(split.paths.index(photo["path"]), dataset, row):
-                st.caption(literal(f"{place}. {photo['path']} has changed since training."), width=140)
+                st.caption(literal(f"{rank}. {photo['path']} has changed since training."), width=140)
                 continue
             whole = read_photo(dataset.file(row))
             bird = whole.image if dataset.boxes is None else whole.cut(dataset.boxes[row])
             credit = f", by {dataset.photographers[row]}" if dataset.photographers else ""
             with st.container(width=140, gap="xxsmall"):
                 st.image(ImageOps.pad(bird.convert("RGBA"), (TILE_SIDE, TILE_SIDE)), alt=literal(photo["name"]))
-                st.caption(literal(f"{place}. {photo['name']}{credit}"))
+                st.caption(literal(f"{rank}. {photo['name']}{credit}"))
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -104,13 +104,13 @@ if can_ground(run):
     with side:
         upload_field("Let it compete on your own photos")
         for query in reversed(uploads().values()):
-            sighting = query.sight(grounding_runs(run))
-            picture, places = st.columns([1, 2])
+            grounding = query.ground(grounding_runs(run))
+            picture, ranks = st.columns([1, 2])
             picture.image(query.thumbnail(), alt=literal(query.name))
-            with places:
-                if sighting:
-                    show_contest(describer.contest(described, sighting.text_features, sighting.marks))
-                    show_verdicts(sighting.judged(described.phrases))
+            with ranks:
+                if grounding:
+                    show_contest(describer.contest(described, grounding.text_features, grounding.marks))
+                    show_verdicts(grounding.judged(described.phrases))
                 else:
                     st.caption("No bird found. Crop it on the Photo page.")
         st.caption("In this contest each species is known by its article alone, as your bird is by your words.")

@@ -47,25 +47,25 @@ if query is None:
     st.stop()
 
 with main:
-    sighting = query.sight(runs)
-    if sighting is None:
+    grounding = query.ground(runs)
+    if grounding is None:
         st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
         show_bird_picker(query)
         st.stop()
-grounding, described = sighting.report(), own_description(runs[ReadsDescriptions])
+report, described = grounding.report(), own_description(runs[ReadsDescriptions])
 
 with side:
-    if len(sighting.birds) > 1:
-        st.caption(f"This is bird {sighting.chosen + 1} of {len(sighting.birds)}. Choose another under *{PICK}*.")
-    show_species(grounding, naming_run(runs))
+    if len(grounding.birds) > 1:
+        st.caption(f"This is bird {grounding.chosen + 1} of {len(grounding.birds)}. Choose another under *{PICK}*.")
+    show_species(report, naming_run(runs))
     if described:
         st.markdown("**By description alone**", help="Your description against every species' article.")
-        show_contest(describer_of(runs[ReadsDescriptions]).contest(described, sighting.text_features, sighting.marks))
+        show_contest(describer_of(runs[ReadsDescriptions]).contest(described, grounding.text_features, grounding.marks))
     with st.container(horizontal=True):
         stem, photo = PurePath(query.name).stem, query.photo
         for label, content, suffix in (
-            ("JSON", json.dumps({"file": query.name, **grounding}, indent=1), "json"),
-            ("Picture", lambda: annotated_png(photo, grounding), "png"),
+            ("JSON", json.dumps({"file": query.name, **report}, indent=1), "json"),
+            ("Picture", lambda: annotated_png(photo, report), "png"),
         ):
             st.download_button(
                 label, content, f"{stem}-grounding.{suffix}", icon=":material/download:", on_click="ignore"
@@ -77,13 +77,13 @@ marks, why, paper, pick = main.tabs(
 )
 if marks.open:
     with marks:
-        show_field_guide(query, sighting, described.phrases if described else [])
+        show_field_guide(query, grounding, described.phrases if described else [])
 if why.open:
     with why:
-        show_why(sighting.classification)
+        show_why(grounding.classification)
 if paper.open:
     with paper:
-        show_paper_ranking(query.photo, grounding)
+        show_paper_ranking(query.photo, report)
 if pick.open:
     with pick:
         st.caption("Click a bird to pick it, or drag a box around one.")

@@ -18,12 +18,12 @@ LINE = 38
 LINE_CHARACTERS = 46
 
 
-def annotated_png(photo: Photo, grounding: dict[str, Any]) -> bytes:
-    view = photo.around(grounding["bird"]["box"])
+def annotated_png(photo: Photo, report: dict[str, Any]) -> bytes:
+    view = photo.around(report["bird"]["box"])
     bird = ImageOps.contain(photo.cut(view), (PHOTO_SIDE, PHOTO_SIDE), Image.Resampling.LANCZOS)
-    parts = {name: part for name, part in grounding["parts"].items() if part}
-    best = grounding["species"][0]
-    title = UNFAMILIAR if grounding["unfamiliar"] else f"{best['name']} ({min(best['score'], 0.99):.0%})"
+    parts = {name: part for name, part in report["parts"].items() if part}
+    best = report["species"][0]
+    title = UNFAMILIAR if report["unfamiliar"] else f"{best['name']} ({min(best['score'], 0.99):.0%})"
     entries = [(None, title)] + [
         (PART_COLOURS[name], f"{name}: {', '.join(mark['phrase'] for mark in shown_marks(part)) or 'no clear mark'}")
         for name, part in parts.items()

@@ -148,7 +148,7 @@ class Scene:
 
         visual = {key: own.on(layout) for key, own in self.pair.atlas.visual_centres.items()}
         if "unlabelled" in self.pair.scopes:
-            visual["unlabelled"] = self._name_places(layout, visual["unseen"])
+            visual["unlabelled"] = self._name_positions(layout, visual["unseen"])
         return {
             "key": layout.settings.key,
             "title": layout.settings.title,
@@ -163,7 +163,7 @@ class Scene:
             ],
         }
 
-    def _name_places(self, layout: Layout, otherwise: np.ndarray) -> np.ndarray:
+    def _name_positions(self, layout: Layout, otherwise: np.ndarray) -> np.ndarray:
         """Unlabelled photos give a class no visual centre, so its name goes by the middle one of those that get it."""
         places, unlabelled = otherwise.copy(), self.pair.atlas.within("unlabelled")
         for label in np.unique(self._shown_as[unlabelled]):

@@ -10,18 +10,18 @@ from zslengine.data.photos import Box, Photo
 from zslengine.pipelines.grounding.result import Grounding, shown_marks
 
 
-def field_guide(photo: Photo, sighting: Grounding, descriptions: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
+def field_guide(photo: Photo, grounding: Grounding, descriptions: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
     """`descriptions` are judged phrases, by title."""
     parts = [
         {"name": name, "colour": PART_COLOURS[name], "box": part and part["box"], "marks": part and shown_marks(part)}
-        for name, part in sighting.report()["parts"].items()
+        for name, part in grounding.report()["parts"].items()
     ]
     texts = [{"title": title, "phrases": phrases} for title, phrases in descriptions.items()]
-    return _picture(photo, photo.around(sighting.box)) | {"parts": parts, "descriptions": texts}
+    return _picture(photo, photo.around(grounding.box)) | {"parts": parts, "descriptions": texts}
 
 
-def bird_picker(photo: Photo, sighting: Grounding | None, within: Box | None) -> dict[str, Any]:
-    birds, chosen = (sighting.birds[:, :4].tolist(), sighting.chosen) if sighting else ([], None)
+def bird_picker(photo: Photo, grounding: Grounding | None, within: Box | None) -> dict[str, Any]:
+    birds, chosen = (grounding.birds[:, :4].tolist(), grounding.chosen) if grounding else ([], None)
     return _picture(photo, photo.frame) | {"birds": birds, "chosen": chosen, "within": within}
 
 

@@ -15,18 +15,18 @@ TERMS_DRAWN = 3
 LABEL_WIDTH = 120
 
 
-def grounded_photo(photo: Photo, grounding: dict[str, Any]) -> go.Figure:
+def grounded_photo(photo: Photo, report: dict[str, Any]) -> go.Figure:
     """Labels stand in the margins, so that they cover neither the bird nor each other."""
-    view = photo.around(grounding["bird"]["box"])
+    view = photo.around(report["bird"]["box"])
     left, top, right, bottom = view
     figure = go.Figure()
     figure.add_layout_image(
         source=data_uri(photo.cut(view)),
         xref="x", yref="y", x=left, y=top, sizex=right - left, sizey=bottom - top, sizing="stretch", layer="below",
     )  # fmt: skip
-    _add_box(figure, grounding["bird"]["box"], color="white", width=1, dash="dot")
+    _add_box(figure, report["bird"]["box"], color="white", width=1, dash="dot")
 
-    parts = {name: part for name, part in grounding["parts"].items() if part}
+    parts = {name: part for name, part in report["parts"].items() if part}
     middle = {name: np.reshape(part["box"], (2, 2)).mean(axis=0) for name, part in parts.items()}
     across = sorted(parts, key=lambda name: middle[name][0])
     # A wide view is too low for four labels, so they spread over a square's height.

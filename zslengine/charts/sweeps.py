@@ -16,13 +16,13 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
     """The mean with one standard deviation each way, and a dot for each seed. A value with no result is a gap."""
     values = [point["value"] for point in summary["points"]]
     numbers = _as_numbers(values)
-    places = dict(zip(values, numbers or range(len(values)), strict=True))
-    points = sorted(summary["points"], key=lambda point: places[point["value"]])
+    positions = dict(zip(values, numbers or range(len(values)), strict=True))
+    points = sorted(summary["points"], key=lambda point: positions[point["value"]])
     spreads = [point["figures"].get(figure, {}) for point in points]
     runs = [run for run in runs_in(summary) if run["metrics"].get(figure) is not None]
     shown = "%{y:.3f}" if figure == "ausuc" else "%{y:.1f}"
     mean = go.Scatter(
-        x=[places[point["value"]] for point in points],
+        x=[positions[point["value"]] for point in points],
         y=[spread.get("mean") for spread in spreads],
         error_y={"array": [spread.get("sd") for spread in spreads], "thickness": 1.5},
         customdata=[spread.get("n") for spread in spreads],
@@ -33,7 +33,7 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
         hovertemplate=shown + ", the mean of %{customdata}<extra></extra>",
     )
     seeds = go.Scatter(
-        x=[places[run["value"]] for run in runs],
+        x=[positions[run["value"]] for run in runs],
         y=[run["metrics"][figure] for run in runs],
         text=[plain(run["name"]) for run in runs],
         name="one seed",
@@ -46,9 +46,9 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
         margin={"l": 0, "r": 10, "t": 30, "b": 0},
         xaxis={
             "title": plain(summary["setting"]),
-            **_axis(list(places.values())),
-            "tickvals": list(places.values()),
-            "ticktext": list(map(plain, places)),
+            **_axis(list(positions.values())),
+            "tickvals": list(positions.values()),
+            "ticktext": list(map(plain, positions)),
         },
         yaxis_title=f"{FIGURES[figure]} on test photos{'' if figure == 'ausuc' else ', %'}",
         showlegend=True,
@@ -63,9 +63,9 @@ def _as_numbers(values: list[str]) -> list[float] | None:
         return None
 
 
-def _axis(places: list[float]) -> dict[str, Any]:
+def _axis(positions: list[float]) -> dict[str, Any]:
     """It spans all the values, so that it stays still while results come in."""
-    low, high = min(places), max(places)
+    low, high = min(positions), max(positions)
     if is_wide := 0 < WIDE_RANGE * low <= high:
         low, high = math.log10(low), math.log10(high)
     margin = (high - low) / 12 or 1

@@ -45,7 +45,7 @@ def percent(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.1f}%"
 
 
-def chance(probability: float) -> str:
+def probability_text(probability: float) -> str:
     """Rounding must not claim certainty."""
     return "< 0.1%" if probability < 0.001 else "> 99.9%" if probability > 0.999 else f"{probability:.1%}"
 

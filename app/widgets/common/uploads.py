@@ -33,10 +33,10 @@ class PhotoQuery:
     photo: Photo
     within: Box | None = None
     chosen: int = 0
-    sighting: Grounding | None = None
+    grounding: Grounding | None = None
     _answered: tuple[object, ...] = field(default=(), repr=False)
 
-    def sight(self, runs: GroundingRuns) -> Grounding | None:
+    def ground(self, runs: GroundingRuns) -> Grounding | None:
         """The models run again only when the question changes."""
         models = [run.manifest.content_hash for run in runs.values()]
         if self._answered and self._answered[0] != models:
@@ -44,12 +44,12 @@ class PhotoQuery:
         if self._answered != (question := (models, self.within, self.chosen)):
             loading = start_loading(runs)
             with st.spinner("Looking for the bird" if loading.done() else "Loading the models"):
-                self.sighting = loading.result().sight(self.photo, self.within, self.chosen)
+                self.grounding = loading.result().sight(self.photo, self.within, self.chosen)
             self._answered = question
-        return self.sighting
+        return self.grounding
 
     def thumbnail(self) -> Image.Image:
-        view = self.photo.around(self.sighting.box) if self.sighting else self.photo.frame
+        view = self.photo.around(self.grounding.box) if self.grounding else self.photo.frame
         return ImageOps.contain(self.photo.cut(view), (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
 
 
@@ -124,7 +124,7 @@ def kept_uploads() -> dict[str, Image.Image]:
     return {
         query.name: marked_bird(query.photo, BIRD, seen.box, seen.keypoints, seen.parts)
         for query in uploads().values()
-        if (seen := query.sighting)
+        if (seen := query.grounding)
     }
 
 
@@ -132,7 +132,7 @@ def upload_features() -> dict[str, UploadFeature]:
     return {
         query.name: UploadFeature(seen.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
         for query in uploads().values()
-        if (seen := query.sighting) and DEFAULT_BACKBONE in seen.wholes
+        if (seen := query.grounding) and DEFAULT_BACKBONE in seen.wholes
     }
 
 

@@ -127,8 +127,8 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
                 "scope": request.scope,
                 "path": for_viewer(scene.path(request.dot)),
             }
-    courier = st.components.v2.component("courier", js=explorer_file("courier.js"))
-    result = courier(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
+    channel = st.components.v2.component("courier", js=explorer_file("courier.js"))
+    result = channel(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
     if _can_open(scene) and (request := _understood(result.get("open"), scene)) and request.dot is not None:
         st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
 

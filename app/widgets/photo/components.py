@@ -23,13 +23,13 @@ def _component(name: str) -> Any:
     return st.components.v2.component(name, js=shapes + script, css=css)
 
 
-def show_field_guide(query: PhotoQuery, sighting: Grounding, own: list[Phrase]) -> None:
+def show_field_guide(query: PhotoQuery, grounding: Grounding, own: list[Phrase]) -> None:
     """`own` are the phrases of the viewer's description, if there is one."""
-    classes = [sighting.classification.classes[label] for label in sighting.classification.likeliest]
-    texts = {f"the {species_name(name)} article": sighting.phrases.get(name, []) for name in classes}
+    classes = [grounding.classification.classes[label] for label in grounding.classification.likeliest]
+    texts = {f"the {species_name(name)} article": grounding.phrases.get(name, []) for name in classes}
     texts |= {"your description": own} if own else {}
-    descriptions = {title: sighting.judged(phrases) for title, phrases in texts.items()}
-    _component("field_guide")(key="field-guide", data=field_guide(query.photo, sighting, descriptions))
+    descriptions = {title: grounding.judged(phrases) for title, phrases in texts.items()}
+    _component("field_guide")(key="field-guide", data=field_guide(query.photo, grounding, descriptions))
     st.caption(
         "Point at a part, a mark or a phrase. Marks are learned from seen species and read from this photo; each "
         "percentage is the chance that CUB's class table would agree. Phrases are linked to parts by a word list, "
@@ -39,7 +39,7 @@ def show_field_guide(query: PhotoQuery, sighting: Grounding, own: list[Phrase]) 
 
 def show_bird_picker(query: PhotoQuery) -> None:
     def pick() -> None:
-        if query.sighting and (number := st.session_state["picker"]["picked"]) in range(len(query.sighting.birds)):
+        if query.grounding and (number := st.session_state["picker"]["picked"]) in range(len(query.grounding.birds)):
             query.chosen = int(number)
 
     def crop() -> None:
@@ -49,7 +49,7 @@ def show_bird_picker(query: PhotoQuery) -> None:
     def uncrop() -> None:
         query.within, query.chosen = None, 0
 
-    data = bird_picker(query.photo, query.sighting, query.within)
+    data = bird_picker(query.photo, query.grounding, query.within)
     _component("bird_picker")(key="picker", data=data, on_picked_change=pick, on_cropped_change=crop)
     if query.within is not None:
         st.button("Use the whole photo", icon=":material/crop_free:", on_click=uncrop)

@@ -41,7 +41,7 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
 def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
     kept = uploads()
     for query in kept.values():  # all of them, since the other pages show them too
-        query.sight(runs)
+        query.ground(runs)
     if not kept:
         return None
     if st.session_state.get("shown_upload") not in kept:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from widgets.common.charts import show_chart
-from widgets.common.text import chance, literal, seen_badge
+from widgets.common.text import literal, probability_text, seen_badge
 from zslengine.charts.grounding import grounded_photo
 from zslengine.charts.naming import lead_by_part
 from zslengine.data.dataset import species_name
@@ -21,18 +21,18 @@ _TRANSDUCTIVE = (
 )
 
 
-def show_species(grounding: dict[str, Any], namer: RunFolder) -> None:
-    if grounding["unfamiliar"]:
-        nearest = literal(", ".join(species["name"] for species in grounding["species"][:3]))
+def show_species(report: dict[str, Any], namer: RunFolder) -> None:
+    if report["unfamiliar"]:
+        nearest = literal(", ".join(species["name"] for species in report["species"][:3]))
         st.warning(f"**{UNFAMILIAR}** Its parts and marks are still read from the photo.", icon=":material/help:")
         st.caption(f"The nearest, though none is near: {nearest}.")
         return
     st.markdown("**Likeliest species**", help="A close relative of a known species can be taken for it.")
     st.caption(_TRANSDUCTIVE if namer.manifest.transductive else _INDUCTIVE)
     with st.container(gap="xsmall"):
-        for species in grounding["species"]:
-            label = f"**{literal(species['name'])}** {seen_badge(species['seen'])} {chance(species['score'])}"
-            st.progress(species["score"], label)
+        for species in report["species"]:
+            label = f"**{literal(species['name'])}** {seen_badge(species['seen'])}"
+            st.progress(species["score"], f"{label} {probability_text(species['score'])}")
 
 
 def show_why(classification: Classification) -> None:
@@ -50,17 +50,17 @@ def show_why(classification: Classification) -> None:
     )
 
 
-def show_paper_ranking(photo: Photo, grounding: dict[str, Any]) -> None:
+def show_paper_ranking(photo: Photo, report: dict[str, Any]) -> None:
     picture, table = st.columns([3, 2])
     with picture, st.container(key="photo-frame", height="stretch"):
-        show_chart(grounded_photo(photo, grounding), "figure", "The photo with its part boxes and terms")
+        show_chart(grounded_photo(photo, report), "figure", "The photo with its part boxes and terms")
     lines = [
         f"**{name}** {literal(', '.join(term['term'] for term in part['terms'])) if part else ':gray[not in view]'}"
-        for name, part in grounding["parts"].items()
+        for name, part in report["parts"].items()
     ]
     table.markdown("  \n".join(lines))
     table.caption(
-        f"The paper's ranking of the words in the {literal(species_name(grounding['article']))} article, by what each "
+        f"The paper's ranking of the words in the {literal(species_name(report['article']))} article, by what each "
         "adds to that species' score through this part. It favours words that tell species apart, such as their "
         "names, whatever the photo shows."
     )
