@@ -7,16 +7,16 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.charts import show_chart
 from widgets.common.folders import dataset_in, folder_input, link_to_downloads
-from widgets.common.runs import choose_run, show_protocol
+from widgets.common.runs import BY_CONTENT, choose_run, show_protocol
 from widgets.common.tables import short_table
 from widgets.common.text import literal, percent
-from widgets.common.uploads import kept_uploads
+from widgets.common.uploads import uploads
 from widgets.parts.found_parts import found_parts
 from widgets.parts.gallery import part_gallery, to_first_page
 from zslengine.analysis.parts.errors import MISSING, Scope, accuracy_by_part
 from zslengine.analysis.parts.gallery import CheckedPhoto, compare, varied
-from zslengine.birds.anatomy import ANATOMIES
-from zslengine.charts.parts import bars_by_part
+from zslengine.birds.anatomy import ANATOMIES, BIRD
+from zslengine.charts.parts import bars_by_part, marked_bird
 from zslengine.core.metrics import PCK_MEANING, PRECISION_MEANING
 from zslengine.data.dataset import OWN
 from zslengine.methods.model import FindsBirds, FindsParts
@@ -35,9 +35,9 @@ CREDITS = {
 }
 
 
-@st.cache_resource(max_entries=4, ttl="10m", show_spinner="Reading the annotations")
-def comparisons(content_hash: str, folder: Path, _detector: RunFolder) -> list[CheckedPhoto]:
-    return varied(compare(_detector, dataset_in(folder)))
+@st.cache_resource(max_entries=4, ttl="10m", show_spinner="Reading the annotations", hash_funcs=BY_CONTENT)
+def comparisons(detector: RunFolder, folder: Path) -> list[CheckedPhoto]:
+    return varied(compare(detector, dataset_in(folder)))
 
 
 def choice(label: str, options: list[str], empty: str, key: str, width: int, explanation: str = "") -> str | None:
@@ -82,20 +82,21 @@ with boxes:
     show_chart(figure, "precision", "Box precision for each part")
 show_protocol(run)
 
-if uploads := kept_uploads():
+if grounded := [(query, query.grounding) for query in uploads().values() if query.grounding]:
     st.subheader("Your uploads", anchor=False)
     row = st.container(horizontal=True)
-    for name, tile in uploads.items():
+    for query, found in grounded:
+        tile = marked_bird(query.photo, BIRD, found.box, found.keypoints, found.parts)
         with row.container(width=185, gap="xxsmall"):
             st.image(tile, alt="An uploaded bird with its detected parts")
-            st.text(name)
+            st.text(query.name)
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     folder = folder_input("data")
     if folder is None and dataset == "CUB":
         link_to_downloads()
-photos = comparisons(run.manifest.content_hash, folder, run) if folder and dataset_in(folder).name == dataset else []
+photos = comparisons(run, folder) if folder and dataset_in(folder).name == dataset else []
 if not photos:
     lack = "This folder has none of the run's test photos" if folder else "They are not shipped with the app"
     remedy = "Its owner can add them" if is_visitor() else "Download them, or give their folder above"

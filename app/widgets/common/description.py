@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from widgets.common.runs import BY_CONTENT
 from widgets.common.text import literal
 from zslengine.birds.phrases.phrase import Described
 from zslengine.core.errors import UserError
@@ -13,13 +14,9 @@ from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 
 
+@st.cache_resource(max_entries=2, show_spinner="Reading the articles", hash_funcs=BY_CONTENT)
 def describer_of(run: RunFolder) -> ReadsDescriptions:
-    return _describer(run.manifest.content_hash, run)
-
-
-@st.cache_resource(max_entries=2, show_spinner="Reading the articles")
-def _describer(content_hash: str, _run: RunFolder) -> ReadsDescriptions:
-    return model_of(_run, ReadsDescriptions).loaded()
+    return model_of(run, ReadsDescriptions).loaded()
 
 
 def own_description(run: RunFolder) -> Described | None:

@@ -1,5 +1,7 @@
 """Choose a run, and say how it was made."""
 
+from typing import Any
+
 import streamlit as st
 
 from widgets.common.access import is_visitor
@@ -16,6 +18,8 @@ H_HELP = (
     "Not calibrated."
 )
 AUSUC_HELP = "The area under the seen-unseen curve, from 0 to 1. Unlike H, it does not depend on calibration."
+# For Streamlit's caches: a name may pass to another run, so a run is known by its content.
+BY_CONTENT: dict[Any, Any] = {RunFolder: lambda run: run.manifest.content_hash}
 
 
 def how_to_get_a_run() -> str:

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import numpy as np
 import streamlit as st
 from PIL import Image, ImageOps
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -13,10 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from widgets.common.models import start_loading
 from widgets.common.text import literal
-from zslengine.birds.anatomy import BIRD
-from zslengine.charts.parts import marked_bird
 from zslengine.core.errors import UserError, some
-from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.photos import MAX_MEGAPIXELS, Box, Photo, decode_photo
 from zslengine.pipelines.grounding.result import Grounding
 from zslengine.pipelines.grounding.runs import GroundingRuns
@@ -53,19 +48,9 @@ class PhotoQuery:
         return ImageOps.contain(self.photo.cut(view), (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
 
 
-class UploadFeature(NamedTuple):
-    whole: np.ndarray
-    backbone: str
-    thumbnail: Image.Image
-
-
 def uploads() -> dict[str, PhotoQuery]:
     """By file id, oldest first."""
     return st.session_state.setdefault("uploads", {})
-
-
-def forget_upload(file_id: str) -> None:
-    uploads().pop(file_id, None)
 
 
 def upload_field(label: str) -> None:
@@ -118,22 +103,6 @@ def _release(files: Sequence[UploadedFile]) -> None:
     if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-
-
-def kept_uploads() -> dict[str, Image.Image]:
-    return {
-        query.name: marked_bird(query.photo, BIRD, seen.box, seen.keypoints, seen.parts)
-        for query in uploads().values()
-        if (seen := query.grounding)
-    }
-
-
-def upload_features() -> dict[str, UploadFeature]:
-    return {
-        query.name: UploadFeature(seen.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
-        for query in uploads().values()
-        if (seen := query.grounding) and DEFAULT_BACKBONE in seen.wholes
-    }
 
 
 def _free_name(name: str) -> str:

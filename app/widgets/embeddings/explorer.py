@@ -13,12 +13,13 @@ from widgets.common.folders import dataset_in
 from widgets.common.run_data import data_folder_of
 from widgets.common.runs import how_to_get_a_run
 from widgets.common.text import literal, reporting_errors
-from widgets.common.uploads import upload_features
+from widgets.common.uploads import uploads
 from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner, runs_with_a_map
 from zslengine.analysis.embeddings.thumbnails import Thumbnails
 from zslengine.analysis.results.comparison import recognisers
 from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
 from zslengine.core.errors import UserError
+from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.dataset import OWN
 from zslengine.maps.atlas import atlas_digest
 from zslengine.maps.layouts import cached_keys
@@ -99,7 +100,9 @@ def _thumbnails(scene_id: str, folder: Path, _scene: Scene) -> Thumbnails:
 def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, fitted: str | None) -> None:
     """`fitted` is a layout to switch to."""
     placed = {
-        name: scene.upload(name, own.whole, own.backbone, own.thumbnail) for name, own in upload_features().items()
+        query.name: scene.upload(query.name, found.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
+        for query in uploads().values()
+        if (found := query.grounding) and DEFAULT_BACKBONE in found.wholes
     }
     data = {
         "scene": scene.data,

@@ -7,6 +7,7 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.folders import GET_DATA, dataset_in, link_to_downloads
 from widgets.common.run_data import articles_folder_of, data_folder_of
+from widgets.common.runs import BY_CONTENT
 from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
@@ -21,9 +22,9 @@ def _articles(folder: Path, classes: list[str]) -> list[str]:
     return read_articles(folder, classes)
 
 
-@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the part features")
-def _responses(content_hash: str, folder: Path, _run: RunFolder) -> TermResponses:
-    return TermResponses(_run, dataset_in(folder))
+@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the part features", hash_funcs=BY_CONTENT)
+def _responses(run: RunFolder, folder: Path) -> TermResponses:
+    return TermResponses(run, dataset_in(folder))
 
 
 def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[str] | None:
@@ -50,7 +51,7 @@ def responses_or_note(run: RunFolder) -> TermResponses | None:
     lack = "They are not shipped with the app"
     if folder := data_folder_of(run):
         try:
-            if responses := _responses(run.manifest.content_hash, folder, run):
+            if responses := _responses(run, folder):
                 return responses
             lack = "The chosen folder has none of this run's test photos"
         except (UserError, OSError):
