@@ -13,6 +13,7 @@ from widgets.common.text import literal, percent
 from widgets.common.uploads import uploads
 from widgets.parts.found_parts import found_parts
 from widgets.parts.gallery import part_gallery, to_first_page
+from zslengine.analysis.embeddings.thumbnails import CREDITS
 from zslengine.analysis.parts.errors import MISSING, Scope, accuracy_by_part
 from zslengine.analysis.parts.gallery import CheckedPhoto, compare, varied
 from zslengine.birds.anatomy import ANATOMIES, BIRD
@@ -29,10 +30,6 @@ MISSING_HELP = (
 )
 WORST_HELP = "By the keypoint furthest from its annotation, as a share of the bird's longer side. Up to 10% is found."
 BARS_HEIGHT = 110
-CREDITS = {
-    "CUB": "Photos and annotations: CUB-200-2011, Wah et al., for non-commercial research and education.",
-    "NABirds": "Photos and annotations: NABirds, Cornell Lab of Ornithology and its photographers.",
-}
 
 
 @st.cache_resource(max_entries=4, ttl="10m", show_spinner="Reading the annotations", hash_funcs=BY_CONTENT)
@@ -130,7 +127,8 @@ elif shown := scope.select(photos, missing=missing, worst_first=worst_first):
         part_gallery(run, shown, scope)
         st.caption(
             f"{len(shown):,} test photos. A white line leads from a wrong keypoint to its annotation. Only keypoints "
-            f"are annotated; the boxes on the right follow from them by a fixed rule. {CREDITS[dataset]}"
+            f"are annotated; the boxes on the right follow from them by a fixed rule. "
+            f"Photos and annotations: {CREDITS[dataset]}"
         )
 else:
     gallery.info("No photo matches. Clear a filter, or choose another species.", icon=":material/filter_alt_off:")

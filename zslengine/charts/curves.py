@@ -59,14 +59,9 @@ def seen_unseen_curves(curves: Mapping[str, np.ndarray], figures: Mapping[str, M
         dot = {"mode": "markers", "marker": {"color": colour, "size": 9}, "cliponaxis": False, "showlegend": False}
         figure.add_scatter(x=[own["unseen"]], y=[own["seen"]], **dot, **shared)
     axis = {"range": [0, 100], "dtick": 20, "showgrid": True}
-    return figure.update_layout(
-        title={"text": "Seen-unseen curve", "font_size": 14},
-        height=440,
-        margin={"l": 0, "r": 10, "t": 30, "b": 0},
+    return _titled(figure, "Seen-unseen curve", height=440).update_layout(
         xaxis={"title": "U: accuracy on unseen classes, %", **axis},
         yaxis={"title": "S: accuracy on seen classes, %", **axis},
-        showlegend=True,
-        legend=_LEGEND_BELOW,
     )
 
 
@@ -82,12 +77,12 @@ def _line(points: pd.DataFrame, name: str, **style: str) -> go.Scatter:
 
 def _figure(title: str, lines: list[go.Scatter], values: pd.Series) -> go.Figure:
     is_steep = 0 < 100 * values.min() < values.max()
-    return go.Figure(lines).update_layout(
-        title={"text": plain(title), "font_size": 14},
-        height=290,
-        margin={"l": 0, "r": 10, "t": 30, "b": 0},
+    return _titled(go.Figure(lines), title, height=290).update_layout(
         xaxis_title={"text": "step", "standoff": 10},
         yaxis={"type": "log", "dtick": 1, "exponentformat": "power"} if is_steep else {},
-        showlegend=True,
-        legend=_LEGEND_BELOW,
     )
+
+
+def _titled(figure: go.Figure, title: str, height: int) -> go.Figure:
+    figure.update_layout(title={"text": plain(title), "font_size": 14}, margin={"l": 0, "r": 10, "t": 30, "b": 0})
+    return figure.update_layout(height=height, showlegend=True, legend=_LEGEND_BELOW)

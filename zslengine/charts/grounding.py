@@ -1,27 +1,27 @@
-"""Head to beak's Figure 7: a photo with its part boxes and each part's top terms."""
+"""The figures of one photo's grounding: its parts' top terms, and why one species leads another."""
 
-import base64
-import io
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from PIL import Image
 
-from zslengine.charts.style import INK, PART_COLOURS, plain
+from zslengine.analysis.embeddings.thumbnails import data_url
+from zslengine.charts.style import ACCENT, GREY, INK, PART_COLOURS, plain
+from zslengine.data.dataset import species_name
 from zslengine.data.photos import Photo
 
 TERMS_DRAWN = 3
 LABEL_WIDTH = 120
+PICTURE_SIDE, PICTURE_QUALITY = 1200, 88
 
 
 def grounded_photo(photo: Photo, report: dict[str, Any]) -> go.Figure:
-    """Labels stand in the margins, so that they cover neither the bird nor each other."""
+    """Head to beak's Figure 7. Labels stand in the margins, so that they cover neither the bird nor each other."""
     view = photo.around(report["bird"]["box"])
     left, top, right, bottom = view
     figure = go.Figure()
     figure.add_layout_image(
-        source=data_uri(photo.cut(view)),
+        source=data_url(photo.cut(view), PICTURE_SIDE, PICTURE_QUALITY),
         xref="x", yref="y", x=left, y=top, sizex=right - left, sizey=bottom - top, sizing="stretch", layer="below",
     )  # fmt: skip
     _add_box(figure, report["bird"]["box"], color="white", width=1, dash="dot")
@@ -56,9 +56,25 @@ def _add_box(figure: go.Figure, box: list[float], **line: object) -> None:
     figure.add_shape(type="rect", x0=box[0], y0=box[1], x1=box[2], y1=box[3], line=line)
 
 
-def data_uri(image: Image.Image) -> str:
-    """Plotly would send a PNG, ten times the size."""
-    image.thumbnail((1200, 1200))
-    jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", quality=88)
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+def lead_by_part(why: dict[str, Any]) -> go.Figure:
+    """Each part's share of the lead, adding up to the whole. Each bar starts where the last one ended."""
+    sources, leads = list(why["contributions"]), list(why["contributions"].values())
+    lengths = [*leads, why["difference"]]
+    bars = go.Bar(
+        y=[*sources, "total"],
+        x=lengths,
+        base=[*np.cumsum([0, *leads[:-1]]).tolist(), 0],
+        orientation="h",
+        marker_color=[*(PART_COLOURS.get(source, GREY) for source in sources), ACCENT],
+        text=[f"{length:+.3f}" for length in lengths],
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate="%{y}: %{text}<extra></extra>",
+    )
+    names = [plain(species_name(why[key])) for key in ("class", "rival")]
+    return go.Figure(bars).update_layout(
+        height=110 + 28 * len(lengths),
+        margin={"l": 0, "r": 50, "t": 10, "b": 0},
+        xaxis={"title": "Lead of {}<br>over {}".format(*names), "fixedrange": True, "zeroline": True},
+        yaxis={"autorange": "reversed", "fixedrange": True},
+    )

@@ -2,15 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from pydantic import FiniteFloat, TypeAdapter
 
 from widgets.common.uploads import PhotoQuery
+from zslengine.analysis.embeddings.thumbnails import data_url
 from zslengine.birds.phrases.phrase import Phrase
-from zslengine.charts.field_guide import bird_picker, field_guide
+from zslengine.charts.grounding import PICTURE_QUALITY, PICTURE_SIDE
+from zslengine.charts.style import PART_COLOURS
 from zslengine.core.workspace import bundled
 from zslengine.data.dataset import species_name
-from zslengine.pipelines.grounding.result import Grounding
+from zslengine.data.photos import Box, Photo
+from zslengine.pipelines.grounding.result import Grounding, shown_marks
 
 _BOX = TypeAdapter(tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat])
 
@@ -23,13 +27,22 @@ def _component(name: str) -> Any:
     return st.components.v2.component(name, js=shapes + script, css=css)
 
 
+def _picture(photo: Photo, view: Box) -> dict[str, Any]:
+    return {"picture": data_url(photo.cut(view), PICTURE_SIDE, PICTURE_QUALITY), "view": np.asarray(view).tolist()}
+
+
 def show_field_guide(query: PhotoQuery, grounding: Grounding, own: list[Phrase]) -> None:
     """`own` are the phrases of the viewer's description, if there is one."""
     classes = [grounding.classification.classes[label] for label in grounding.classification.likeliest]
     texts = {f"the {species_name(name)} article": grounding.phrases.get(name, []) for name in classes}
     texts |= {"your description": own} if own else {}
-    descriptions = {title: grounding.judged(phrases) for title, phrases in texts.items()}
-    _component("field_guide")(key="field-guide", data=field_guide(query.photo, grounding, descriptions))
+    descriptions = [{"title": title, "phrases": grounding.judged(phrases)} for title, phrases in texts.items()]
+    parts = [
+        {"name": name, "colour": PART_COLOURS[name], "box": part and part["box"], "marks": part and shown_marks(part)}
+        for name, part in grounding.report()["parts"].items()
+    ]
+    data = _picture(query.photo, query.photo.around(grounding.box)) | {"parts": parts, "descriptions": descriptions}
+    _component("field_guide")(key="field-guide", data=data)
     st.caption(
         "Point at a part, a mark or a phrase. Marks are learned from seen species and read from this photo; each "
         "percentage is the chance that CUB's class table would agree. Phrases are linked to parts by a word list, "
@@ -49,7 +62,8 @@ def show_bird_picker(query: PhotoQuery) -> None:
     def uncrop() -> None:
         query.within, query.chosen = None, 0
 
-    data = bird_picker(query.photo, query.grounding, query.within)
+    birds, chosen = (query.grounding.birds[:, :4].tolist(), query.grounding.chosen) if query.grounding else ([], None)
+    data = _picture(query.photo, query.photo.frame) | {"birds": birds, "chosen": chosen, "within": query.within}
     _component("bird_picker")(key="picker", data=data, on_picked_change=pick, on_cropped_change=crop)
     if query.within is not None:
         st.button("Use the whole photo", icon=":material/crop_free:", on_click=uncrop)

@@ -6,8 +6,7 @@ import streamlit as st
 
 from widgets.common.charts import show_chart
 from widgets.common.text import literal, probability_text, seen_badge
-from zslengine.charts.grounding import grounded_photo
-from zslengine.charts.naming import lead_by_part
+from zslengine.charts.grounding import grounded_photo, lead_by_part
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import Photo
 from zslengine.methods.classification import Classification

@@ -11,10 +11,10 @@ from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.photos import read_photo
 from zslengine.maps.atlas import Atlas
 
-TERMS_OF_USE = {
-    "CUB": "Photos: CUB-200-2011, Wah et al., for non-commercial research and education.",
-    "NABirds": "Photos: NABirds, Cornell Lab of Ornithology and its photographers.",
-    OWN: "Photos: from the data folder.",
+CREDITS = {
+    "CUB": "CUB-200-2011, Wah et al., for non-commercial research and education.",
+    "NABirds": "NABirds, Cornell Lab of Ornithology and its photographers.",
+    OWN: "from the data folder.",
 }
 
 
@@ -24,7 +24,7 @@ class Thumbnails:
         self.at_hand = int((self._rows >= 0).sum())
         if not self.at_hand:
             raise UserError("The data folder has none of this run's test photos. Give one that has.")
-        self.credit = TERMS_OF_USE.get(dataset.name, f"Photos: {dataset.name}, each under its owner's licence.")
+        self.credit = "Photos: " + CREDITS.get(dataset.name, f"{dataset.name}, each under its owner's licence.")
 
     def of(self, photo: int, side: int) -> dict[str, str] | None:
         """The picture as a data URL, and its photographer if known. None if the file is missing, damaged or changed."""
@@ -39,8 +39,9 @@ class Thumbnails:
         return {"url": data_url(image, side), "by": dataset.photographers[row] if dataset.photographers else ""}
 
 
-def data_url(image: Image.Image, side: int) -> str:
+def data_url(image: Image.Image, side: int, quality: int = 78) -> str:
+    """As a JPEG, a tenth of the size of the PNG that Plotly would send."""
     small, file = image.convert("RGB"), io.BytesIO()
     small.thumbnail((side, side))
-    small.save(file, "JPEG", quality=78, optimize=True)
+    small.save(file, "JPEG", quality=quality, optimize=True)
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
