@@ -7,8 +7,7 @@ import streamlit as st
 from PIL import ImageOps
 
 from widgets.common.description import describer_of, show_contest, show_verdicts
-from widgets.common.folders import dataset_in, link_to_downloads
-from widgets.common.run_data import data_folder_of
+from widgets.common.folders import data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import choose_run, show_protocol
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import upload_field, uploads

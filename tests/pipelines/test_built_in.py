@@ -49,5 +49,5 @@ def test_only_a_run_that_was_levelled_says_so():
 @pytest.mark.parametrize("folder", ["cub-crops", "cub-frames"])
 def test_stored_detections_fit_crops_and_whole_photos(real_data, folder):
     unseen = [photo for photo in compare(built_in("detector"), read_cub(real_data / folder)) if not photo.seen]
-    pck = 100 * sum(photo.hits for photo in unseen) / sum(photo.visible for photo in unseen)
+    pck = 100 * sum(photo.is_hit.sum() for photo in unseen) / sum(photo.is_visible.sum() for photo in unseen)
     assert pck == pytest.approx(built_in("detector").metrics["pck"], abs=0.05 if folder == "cub-crops" else 1.5)

@@ -1,4 +1,4 @@
-"""`zsl export`."""
+"""`zsl export` and `zsl predictions`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -29,9 +29,7 @@ def export(
         raise UserError("--photos and --versus are for the report. Give --html FILE too.")
     if data and not photos:
         raise UserError("--data only supplies the report's photos. Give --photos too, or leave it out.")
-    for file in (html, parquet):
-        if file and file.is_dir():
-            raise UserError(f"{file} is a folder. Give a file's name.")
+    _refuse_folders(html, parquet)
 
     from zslengine.analysis.embeddings.export import projector_files, to_parquet
     from zslengine.analysis.photo_files import trained_from
@@ -53,3 +51,25 @@ def export(
     for file, content in files.items():
         write_bytes(file, content)
         print(file)
+
+
+def predictions(
+    run: RunName,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write them here, and not to stdout.")] = None,
+) -> None:
+    """Give a run's prediction for each unlabelled and test photo, as CSV."""
+    from zslengine.analysis.results.predictions import predictions_csv
+
+    _refuse_folders(csv)
+    content = predictions_csv(find_run(run))
+    if csv:
+        write_bytes(csv, content)
+        print(csv)
+    else:
+        print(content.decode("utf-8-sig"), end="")
+
+
+def _refuse_folders(*files: Path | None) -> None:
+    for file in files:
+        if file and file.is_dir():
+            raise UserError(f"{file} is a folder. Give a file's name.")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zslengine.cli import data, describe, export, ground, inspect, layout, manage, predictions, serve, sweep, train
+from zslengine.cli import data, describe, export, ground, inspect, layout, manage, serve, sweep, train
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -25,7 +25,7 @@ cli.command()(sweep.sweep)
 cli.command()(sweep.sweeps)
 cli.command()(inspect.evaluate)
 cli.command()(inspect.runs)
-cli.command()(predictions.predictions)
+cli.command()(export.predictions)
 cli.command()(manage.command)
 cli.command()(manage.rename)
 cli.command()(manage.delete)

@@ -6,9 +6,8 @@ from functools import partial
 import streamlit as st
 
 from widgets.common.access import is_visitor
-from widgets.common.folders import dataset_in
+from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.predictions import Width, predictions_button
-from widgets.common.run_data import data_folder_of
 from widgets.common.text import literal
 from zslengine.analysis.embeddings.export import projector_archive, to_parquet
 from zslengine.analysis.embeddings.space import missing_features

@@ -1,4 +1,4 @@
-"""Ask for a folder on this machine, and read the data in it."""
+"""Ask for a folder on this machine, read the data in it, and find a run's photos and articles."""
 
 import os
 from pathlib import Path
@@ -6,9 +6,12 @@ from pathlib import Path
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from zslengine.analysis.photo_files import photo_rows, request_of, trained_from
 from zslengine.core.sources import Source, remember_source, remembered_source
-from zslengine.data.dataset import Dataset
+from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.formats import read_dataset
+from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
 
 GET_DATA = "Get data"
 _FIELDS = {
@@ -59,7 +62,25 @@ def dataset_in(folder: Path, split: str | None = None) -> Dataset:
     return read_dataset(folder, split=split)
 
 
-def link_to_downloads() -> None:
-    if is_visitor():
-        return
-    st.page_link("views/train.py", label="Download CUB", icon=":material/download:", query_params={"view": GET_DATA})
+def link_to_downloads(label: str = "Download CUB") -> None:
+    if not is_visitor():
+        st.page_link("views/train.py", label=label, icon=":material/download:", query_params={"view": GET_DATA})
+
+
+def data_folder_of(run: RunFolder) -> Path | None:
+    """A visitor sees only the folder that the owner has pointed the app at."""
+    return (None if is_visitor() else trained_from(run)) or remembered_source("data")
+
+
+def articles_folder_of(run: RunFolder) -> Path | None:
+    """Own classes may be named like others', so the app's articles folder serves them only if it trained the run."""
+    remembered = remembered_source("articles")
+    if run.manifest.dataset != OWN:
+        return remembered
+    if (request := request_of(run)) and request.articles:
+        return request.articles if not is_visitor() or request.articles == remembered else None
+    if (folder := data_folder_of(run)) is None:
+        return None
+    dataset = dataset_in(folder)
+    photo_rows(read_split(run), dataset)  # refuses any other data
+    return dataset.articles

@@ -9,8 +9,7 @@ import streamlit as st
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from widgets.common.access import for_viewer, is_visitor
-from widgets.common.folders import dataset_in
-from widgets.common.run_data import data_folder_of
+from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.runs import how_to_get_a_run
 from widgets.common.text import literal, reporting_errors
 from widgets.common.uploads import uploads

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from widgets.common.folders import dataset_in
-from widgets.common.run_data import data_folder_of
+from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.tables import long_table
 from widgets.common.text import literal, percent, reporting_errors
 from zslengine.analysis.photo_files import photo_rows

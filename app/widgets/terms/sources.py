@@ -5,8 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from widgets.common.access import is_visitor
-from widgets.common.folders import GET_DATA, dataset_in, link_to_downloads
-from widgets.common.run_data import articles_folder_of, data_folder_of
+from widgets.common.folders import articles_folder_of, data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import BY_CONTENT
 from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
@@ -35,10 +34,8 @@ def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[s
     except (UserError, OSError):
         lack = "The chosen folder does not have one for each of this run's species"
     st.info(f"{purpose} needs the articles. {lack}. {_remedy(run)}", icon=":material/article:")
-    if not is_visitor() and run.manifest.dataset != OWN:
-        st.page_link(
-            "views/train.py", label="Get articles", icon=":material/download:", query_params={"view": GET_DATA}
-        )
+    if run.manifest.dataset != OWN:
+        link_to_downloads("Get articles")
     return None
 
 

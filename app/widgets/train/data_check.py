@@ -9,7 +9,6 @@ from widgets.common.text import literal, reporting_errors
 from zslengine.core.progress import Progress
 from zslengine.data.checks.check import check_data
 from zslengine.data.checks.findings import Finding
-from zslengine.data.formats import own_data_folder
 
 IN_THE_MESSAGE = 3
 IN_THE_LIST = 500
@@ -24,11 +23,9 @@ class _Bar(Progress):
 
 
 def data_check(folder: Path) -> bool:
-    """Whether training may start. A published data set passes unchecked, and nothing is drawn for it."""
+    """Whether training may start."""
     with reporting_errors():
         require_owner()
-        if own_data_folder(folder) is None:
-            return True
         bar = _Bar()
         # The form has a field for articles that lie elsewhere, and the job's plan refuses if there are none.
         report = check_data(folder, bar, needs_descriptions=False)

@@ -8,8 +8,7 @@ from widgets.common.access import require_owner
 from widgets.common.text import reporting_errors
 from widgets.train.data_fields import articles_field, data_fields
 from widgets.train.placement import where_to_run
-from widgets.train.settings_fields import settings_fields
-from widgets.train.sweep_fields import choose_swept, sweep_fields
+from widgets.train.settings_fields import choose_swept, settings_fields, sweep_fields
 from zslengine.jobs.request import Request
 from zslengine.jobs.sweeps import Sweep
 from zslengine.methods.registry import method_names, settings_of, spec_of, title_of

@@ -1,12 +1,15 @@
-"""A field for each of a method's settings, built from their declarations."""
+"""A field for each of a method's settings, built from their declarations, and those that sweep one of them."""
 
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
 from widgets.common.text import literal
+from zslengine.jobs.sweeps import MAX_RUNS
 from zslengine.methods.candidates import parse_assignments
 from zslengine.methods.registry import settings_of
+
+DEFAULT_SEEDS = "0, 1, 2"
 
 
 def settings_fields(method: str, preset: dict[str, Any], swept: str | None = None) -> dict[str, list[str]]:
@@ -26,7 +29,7 @@ def settings_fields(method: str, preset: dict[str, Any], swept: str | None = Non
             "key": f"{method}.{name}",
             "bind": "query-params",
         }
-        if choices := choices_of(field.annotation):
+        if choices := _choices_of(field.annotation):
             value = row[place % 2].selectbox(options=choices, index=None, **shared)
         else:
             value = row[place % 2].text_input(**shared).strip()
@@ -35,7 +38,7 @@ def settings_fields(method: str, preset: dict[str, Any], swept: str | None = Non
     return parse_assignments(assignments)
 
 
-def choices_of(annotation: object) -> list[str]:
+def _choices_of(annotation: object) -> list[str]:
     if annotation is bool:
         return ["true", "false"]
     return list(map(str, get_args(annotation))) if get_origin(annotation) is Literal else []
@@ -43,3 +46,23 @@ def choices_of(annotation: object) -> list[str]:
 
 def _shown(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else "automatic" if value is None else str(value).lower()
+
+
+def choose_swept(method: str) -> str | None:
+    return st.selectbox(
+        "Sweep", list(settings_of(method).model_fields), index=None, placeholder="Nothing",
+        key=f"{method}-swept", bind="query-params",
+        help=f"Train a run for each of a setting's values and each seed, {MAX_RUNS} at most, and chart the results.",
+    )  # fmt: skip
+
+
+def sweep_fields(method: str, setting: str) -> tuple[list[str], str]:
+    """The values, and the seeds as typed."""
+    choices = ", ".join(_choices_of(settings_of(method).model_fields[setting].annotation))
+    left, right = st.columns([2, 1])
+    values = left.text_input(
+        "Values", placeholder=choices or "With commas between", key=f"{method}-{setting}-values", bind="query-params"
+    )
+    seeds = right.text_input("Seeds", placeholder=DEFAULT_SEEDS, key="seeds", bind="query-params")
+    typed = values.strip() or choices
+    return [value.strip() for value in typed.split(",")] if typed else [], seeds.strip() or DEFAULT_SEEDS

@@ -1,5 +1,6 @@
 """The embedding space itself, where distances are true: a run's photos and centres."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,10 +38,8 @@ def spaces_of(pair: Pair) -> dict[RunFolder, Space]:
     """Those of the map's run and of the two models, as far as they have one and its features are at hand."""
     spaces = {}
     for run in {pair.atlas.run, *(model.run for model in pair.models if model.twin)}:
-        try:
+        with suppress(UserError):
             spaces[run] = read_space(run, pair.atlas)
-        except UserError:
-            continue
     return spaces
 
 

@@ -36,14 +36,6 @@ class CheckedPhoto:
     reported: np.ndarray  # (parts,) flags: the detector gave a box
     overlaps: np.ndarray  # (parts,) IoU of the two boxes; 0 without both
 
-    @property
-    def hits(self) -> int:
-        return int(self.is_hit.sum())
-
-    @property
-    def visible(self) -> int:
-        return int(self.is_visible.sum())
-
 
 def compare(detector: RunFolder, dataset: Dataset) -> list[CheckedPhoto]:
     """Stored positions are relative to the annotated box, so crops and whole photos both fit them."""

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from zslengine.core.errors import UserError, first_line
+from zslengine.core.metrics import FIGURES
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.jobs.summary import protocol
 from zslengine.manage.packs.writing import BY_HAND, is_model_name
@@ -15,7 +16,6 @@ from zslengine.store.manifest import FORMAT_VERSION
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
-_FIGURES = ("zsl", "seen", "unseen", "h", "ausuc")
 # A terminal would act on these, and half a surrogate pair cannot be printed.
 # The halves that stand for a file name's undecodable bytes pass: own data may have such photos.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udc7f\udd00-\udfff]")
@@ -80,7 +80,7 @@ def _vet(run: RunFolder) -> None:
     _require(run.hash_content() == manifest.content_hash, "its content does not match its hash")
 
     # `zsl runs` and the Train page list these for all runs at once, so one bad value would hide the rest.
-    listed = [*(run.metrics[key] for key in _FIGURES), run.metrics.get("pck")]
+    listed = [*(run.metrics[key] for key in FIGURES), run.metrics.get("pck")]
     _require(all(map(_is_figure, listed)), "a figure is not a number")
     for file in run.folder.glob("*.safetensors"):
         run.read_arrays(file.stem)
@@ -89,7 +89,8 @@ def _vet(run: RunFolder) -> None:
     split = read_split(run)
     _require((split.dataset, split.name) == (manifest.dataset, manifest.split), "its split is not its manifest's")
     for point in run.read_log():
-        _require(_is_point(point["step"], point["value"]), "a point of its curves is not a number")
+        are_numbers = all(isinstance(point[key], int | float) for key in ("step", "value"))
+        _require(are_numbers, "a point of its curves is not a number")
     protocol(run)
 
 
@@ -99,10 +100,6 @@ def _is_safe_name(backbone: str) -> bool:
 
 def _is_figure(value: object) -> bool:
     return value is None or (isinstance(value, int | float) and abs(value) < 1e15)
-
-
-def _is_point(*coordinates: object) -> bool:
-    return all(isinstance(coordinate, int | float) for coordinate in coordinates)
 
 
 def _leaves(value: Any) -> Iterator[Any]:
