@@ -1,7 +1,5 @@
 """What the built-in models found in a user's own photos, which have no annotations to compare with."""
 
-import math
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -9,6 +7,7 @@ import streamlit as st
 from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.tables import long_table
 from widgets.common.text import literal, percent, reporting_errors
+from widgets.parts.gallery import page_of_cells
 from zslengine.analysis.photo_files import photo_rows
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.charts.parts import marked_bird
@@ -20,9 +19,6 @@ from zslengine.methods.model import FindsParts
 from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
-
-COLUMNS = 6
-PER_PAGE = 18
 
 
 def found_parts(run: RunFolder) -> None:
@@ -43,13 +39,10 @@ def _gallery(run: RunFolder, dataset: Dataset) -> None:
     if keypoints is None or birds is None or has_bird is None:
         raise run.damaged("boxes.safetensors", ValueError("it lacks the birds that were found"))
     files, order = photo_rows(split, dataset), np.argsort(has_bird, kind="stable")
-    order, cards = order[files[order] >= 0], st.container()
-    with st.container(horizontal_alignment="center"):
-        page = st.pagination(math.ceil(len(order) / PER_PAGE), key="page", bind="query-params")
-    for place, row in enumerate(order[(page - 1) * PER_PAGE : page * PER_PAGE]):
-        if place % COLUMNS == 0:
-            columns = cards.columns(COLUMNS, gap="xsmall")
-        with columns[place % COLUMNS].container(gap="xxsmall"), reporting_errors():
+    order = order[files[order] >= 0]
+    for at, cell in page_of_cells(len(order), per_row=6, gap="xsmall"):
+        row = order[at]
+        with cell.container(gap="xxsmall"), reporting_errors():
             if not split.shows(row, dataset, files[row]):
                 raise UserError(f"{split.paths[row]} has changed since this run. Restore it, or train again.")
             bird = birds[row]

@@ -1,9 +1,12 @@
 """A page of test photos, each with its detections beside its annotations."""
 
 import math
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from widgets.common.text import literal, reporting_errors, seen_badge
 from zslengine.analysis.parts.errors import Scope
@@ -14,23 +17,26 @@ from zslengine.pipelines.grounding.runs import can_ground
 from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
 
-COLUMNS = 3
-PER_PAGE = 9
+ROWS = 3
 
 
 def to_first_page() -> None:
     st.session_state["page"] = 1
 
 
-def part_gallery(run: RunFolder, photos: list[CheckedPhoto], scope: Scope) -> None:
-    cards = st.container()
+def page_of_cells(count: int, per_row: int, gap: Literal["xsmall", "small"]) -> Iterator[tuple[int, DeltaGenerator]]:
+    """Which of `count` items are on the open page, each with its cell. The pages' buttons go below."""
+    cards, per_page = st.container(), ROWS * per_row
     with st.container(horizontal_alignment="center"):
-        page = st.pagination(math.ceil(len(photos) / PER_PAGE), key="page", bind="query-params")
-    for place, photo in enumerate(photos[(page - 1) * PER_PAGE : page * PER_PAGE]):
-        if place % COLUMNS == 0:
-            row = cards.columns(COLUMNS)
-        with row[place % COLUMNS].container(border=True, gap="xsmall", height="stretch"), reporting_errors():
-            _card(run, photo, scope)
+        page = st.pagination(math.ceil(count / per_page), key="page", bind="query-params")
+    for start in range((page - 1) * per_page, min(page * per_page, count), per_row):
+        yield from zip(range(start, count), cards.columns(per_row, gap=gap), strict=False)
+
+
+def part_gallery(run: RunFolder, photos: list[CheckedPhoto], scope: Scope) -> None:
+    for at, cell in page_of_cells(len(photos), per_row=3, gap="small"):
+        with cell.container(border=True, gap="xsmall", height="stretch"), reporting_errors():
+            _card(run, photos[at], scope)
 
 
 def _card(run: RunFolder, photo: CheckedPhoto, scope: Scope) -> None:
