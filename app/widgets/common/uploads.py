@@ -53,6 +53,10 @@ def uploads() -> dict[str, PhotoQuery]:
     return st.session_state.setdefault("uploads", {})
 
 
+def forget_upload(file_id: str) -> None:
+    uploads().pop(file_id, None)
+
+
 def upload_field(label: str) -> None:
     """It empties once its files are read, since Streamlit would hold every one until the tab closes."""
     key = f"files-{st.session_state.setdefault('upload_round', 0)}"

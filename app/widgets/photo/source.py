@@ -6,7 +6,7 @@ import streamlit as st
 
 from widgets.common.folders import dataset_in, link_to_downloads
 from widgets.common.text import literal
-from widgets.common.uploads import PhotoQuery, camera_field, upload_field, uploads
+from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
 from zslengine.core.sources import remembered_source
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
@@ -50,7 +50,7 @@ def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         label = f"Show one of {len(kept)}" if len(kept) > 1 else "Shown"
         shown = st.selectbox(label, list(kept), format_func=names.__getitem__, key="shown_upload")
-        st.button("Remove", type="tertiary", on_click=kept.pop, args=(shown, None))
+        st.button("Remove", type="tertiary", on_click=forget_upload, args=(shown,))
     return kept[shown]
 
 

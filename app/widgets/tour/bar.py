@@ -21,8 +21,12 @@ def tour(page_title: str) -> None:
             _link(STEPS[at - 1], "Back", ":material/arrow_back:")
         if at + 1 < len(STEPS):
             _link(STEPS[at + 1], "Next", ":material/arrow_forward:")
-        st.button("End", type="tertiary", icon=":material/close:", on_click=st.query_params.pop, args=("tour", None))
+        st.button("End", type="tertiary", icon=":material/close:", on_click=_end)
 
 
 def _link(step: Step, label: str, icon: str) -> None:
     st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params={"tour": step.name, **step.view()})
+
+
+def _end() -> None:
+    st.query_params.pop("tour", None)
