@@ -15,7 +15,7 @@ def fit(task, seed=0, **settings):
 
 def test_usa_brings_unseen_centres_nearer_to_their_photos(world):
     task, truth = world
-    without_usa, with_usa = (np.linalg.norm(twin.centres - truth, axis=1)[task.unseen].mean() for twin in fit(task))
+    without_usa, with_usa = (np.linalg.norm(twin.centres - truth, axis=1)[task.unseen].mean() for twin in fit(task)[:2])
     assert with_usa < 0.5 * without_usa
 
 

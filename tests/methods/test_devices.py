@@ -30,7 +30,7 @@ def in_parts(features):
 def fitted(method, settings, task, device):
     if method is pzsc:
         task = Task(in_parts(task.features), task.labels, task.semantics, task.unseen, None)
-    chosen = candidates(method.__name__.split(".")[-1], {key: [value] for key, value in settings.items()})[0]
+    chosen = candidates(method.__name__.split(".")[-2], {key: [value] for key, value in settings.items()})[0]
     return method.fit(task, chosen, seed=0, device=device, progress=SILENT), task.features
 
 

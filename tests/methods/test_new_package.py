@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 CHECKOUT = Path(__file__).parents[2]
 PACKAGE = {
@@ -143,7 +144,7 @@ def test_it_trains_sweeps_packs_and_shows_on_results(tmp_path):
     report = json.loads(done.stdout.splitlines()[-1])
     assert "Notes heard" in report["trained"]
     assert report["tried"] == 2
-    assert report["sweep"]["points"][0]["figures"]["zsl"]["mean"] == 100
+    assert report["sweep"]["points"][0]["figures"]["zsl"]["mean"] == pytest.approx(100)
     assert report["named"] == labels.tolist()
     faults, row = report["page"]
     assert (faults, row[:2], row[3]) == (0, ["sung", "By song"], "100.0")

@@ -6,7 +6,6 @@ from tests.support.photo_files import IN_COLOUR, IN_GREY, saved, side_by_side
 from zslengine.analysis.parts.gallery import compare
 from zslengine.analysis.results.predictions import predictions_table
 from zslengine.birds.anatomy import ALL_PARTS
-from zslengine.birds.marks.vocabulary import MARKS
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import keypoint_hits
 from zslengine.core.progress import SILENT
@@ -83,7 +82,7 @@ def test_the_parts_shares_add_up_to_the_difference_in_score(grounder, cardinal):
     sighting = grounder.sight(read_photo(cardinal))
     why, (first, second) = sighting.report()["why"], sighting.classification.likeliest[:2]
     model = WhitenedCentres.restore(built_in("transport").read_arrays("weights"))
-    scores = model.score(sighting.for_text[None, : -len(MARKS)])[0]
+    scores = model.score(sighting.text_features[None])[0]
     assert list(why["contributions"]) == [*ALL_PARTS, "remainder"]
     assert sum(why["contributions"].values()) == pytest.approx(scores[first] - scores[second], abs=1e-5)
     assert why["difference"] == pytest.approx(scores[first] - scores[second], abs=1e-5)

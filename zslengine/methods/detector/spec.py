@@ -5,10 +5,10 @@ from pydantic import Field
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import PCK_MEANING, PRECISION_MEANING
 from zslengine.core.settings import Settings
-from zslengine.data.dataset import OWN
+from zslengine.data.dataset import OWN, Dataset
+from zslengine.jobs.request import Request
 from zslengine.methods.detector.model import DetectorModel
-from zslengine.methods.inputs.photos import Photos
-from zslengine.methods.plan import Plan
+from zslengine.methods.plan import Input, with_photos
 from zslengine.methods.spec import Figure, Spec
 
 
@@ -19,14 +19,15 @@ class DetectorSettings(Settings):
     part_width: int = Field(64, ge=1, le=2048, description="Principal components kept of each part's feature.")
 
 
-class Keypoints(Photos):
-    def __init__(self, plan: Plan) -> None:
-        if plan.split.dataset != OWN:
-            plan.data().annotated_keypoints()
-        elif plan.request.settings:
+class Keypoints(Input):
+    @classmethod
+    def check_data(cls, request: Request, dataset: Dataset | None) -> None:
+        if dataset and dataset.name == OWN and request.settings:
             raise UserError(
                 "Your own data has no keypoints, so the built-in detector is used as it is. Leave out --set."
             )
+        if (photos := with_photos(dataset, request.method)).name != OWN:
+            photos.annotated_keypoints()
 
 
 SPEC = Spec(
