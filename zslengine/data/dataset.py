@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +23,10 @@ class Dataset:
     classes: list[str]  # such as "017.Cardinal"; only a user's own data can have some with no photo
     paths: list[str]  # relative to the images folder; runs and data sets are joined on these
     labels: np.ndarray  # (photos,) rows of `classes`, or UNLABELLED
-    boxes: np.ndarray | None  # (photos, 4) x0, y0, x1, y1 in pixels
-    keypoints: np.ndarray | None  # (photos, keypoints, 3) x and y in pixels, and 1 if visible
-    attributes: np.ndarray | None  # (classes, attributes)
-    notes: list[str]
+    boxes: np.ndarray | None = None  # (photos, 4) x0, y0, x1, y1 in pixels
+    keypoints: np.ndarray | None = None  # (photos, keypoints, 3) x and y in pixels, and 1 if visible
+    attributes: np.ndarray | None = None  # (classes, attributes)
+    notes: list[str] = field(default_factory=list)
     features: np.ndarray | None = None  # (photos, width) or (photos, parts, width), made elsewhere
     text: TermWeights | None = None  # term weights that come with the data
     photographers: list[str] | None = None  # NABirds' terms ask for the name beside each photo shown

@@ -49,14 +49,13 @@ def read_cub(folder: Path) -> Dataset:
         labels=labels,
         boxes=read_boxes(root, list(photos)),
         keypoints=None if foreign else read_keypoints(root, list(photos), range(1, len(ANATOMY.keypoints) + 1)),
-        attributes=_read_attributes(
-            root / "attributes" / "class_attribute_labels_continuous.txt", class_ids, list(names)
-        ),
+        attributes=_read_attributes(root, class_ids, list(names)),
         notes=notes,
     )
 
 
-def _read_attributes(table: Path, wanted: np.ndarray, listed: list[int]) -> np.ndarray | None:
+def _read_attributes(root: Path, wanted: np.ndarray, listed: list[int]) -> np.ndarray | None:
+    table = root / "attributes" / "class_attribute_labels_continuous.txt"
     if not table.exists():
         return None
     rows = np.array([line.numbers(ATTRIBUTE_COUNT) for line in read_lines(table)])

@@ -44,7 +44,6 @@ def read_nabirds(root: Path) -> Dataset:
         labels=labels,
         boxes=read_boxes(root, list(photos)),
         keypoints=read_keypoints(root, list(photos), range(len(ANATOMY.keypoints))),
-        attributes=None,
         notes=notes,
         photographers=[credits.get(key, "") for key in photos],
     )

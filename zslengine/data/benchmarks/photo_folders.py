@@ -32,7 +32,7 @@ def read_awa2(root: Path) -> Dataset:
         notes += left_out(absent, len(listed), "classes have no photo")
         attributes, missing = zero_missing(np.array([by_name[name_key(name)] for name in classes]), classes.tolist())
         notes += missing
-    return Dataset("AwA2", root, images, classes.tolist(), paths, labels, None, None, attributes, notes)
+    return Dataset("AwA2", root, images, classes.tolist(), paths, labels, attributes=attributes, notes=notes)
 
 
 def zero_missing(attributes: np.ndarray, classes: list[str]) -> tuple[np.ndarray, list[str]]:
@@ -56,7 +56,7 @@ def read_sun(root: Path) -> Dataset:
     classes, labels = np.unique([_sun_class(path) for path in paths], return_inverse=True)
     annotations = next((folder for folder in (root / "SUNAttributeDB", root) if (folder / "images.mat").exists()), None)
     attributes = _sun_attributes(annotations, classes.tolist()) if annotations else None
-    return Dataset("SUN", root, images, classes.tolist(), paths, labels, None, None, attributes, notes)
+    return Dataset("SUN", root, images, classes.tolist(), paths, labels, attributes=attributes, notes=notes)
 
 
 def _sun_class(path: str) -> str:

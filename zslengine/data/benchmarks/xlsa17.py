@@ -103,7 +103,7 @@ def _read_listing(folder: Path) -> Dataset:
         attributes, missing = zero_missing(attributes, classes.tolist())
         notes += missing
     return Dataset(
-        name, folder, None, classes.tolist(), paths, labels, None, None, attributes, notes, split_lists=folder
+        name, folder, None, classes.tolist(), paths, labels, attributes=attributes, notes=notes, split_lists=folder
     )
 
 

@@ -68,8 +68,6 @@ def survey_own(folder: Path) -> tuple[Dataset, Findings]:
         classes=classes,
         paths=[samples.paths[at] for at in order],
         labels=labels[order],
-        boxes=None,
-        keypoints=None,
         attributes=table,
         notes=findings.notes,
         features=None if samples.features is None else samples.features[order],
