@@ -82,7 +82,7 @@ def _screen(dataset: Dataset, findings: Findings, progress: Progress) -> Dataset
         kept = sorted(digests.keys() - surplus_copies(dataset, digests, new))
     else:
         readable, faults = _decode_all(dataset, progress)
-        new.note("unreadable", f"Unreadable photos are left out ({len(faults):,})", faults)
+        new.note_with_count("unreadable", "Unreadable photos are left out", faults)
         digests = {row: found.digest for row, found in readable.items()}
         kept = sorted(digests.keys() - surplus_copies(dataset, digests, new))
         distinct = {digests[row]: row for row in reversed(kept)}

@@ -39,13 +39,9 @@ def surplus_copies(dataset: Dataset, digests: Mapping[int, bytes], findings: Fin
                 within.append(pair)
     what = "photos" if dataset.images else "rows of features"
     findings.refuse("duplicate", f"Duplicate {what} are in different classes", "Keep each in one class.", conflicts)
-    findings.note("duplicate", f"Duplicate {what} within a class are left out ({len(within):,})", within)
-    findings.note(
-        "duplicate", f"Unlabelled duplicates of labelled {what} are left out ({len(labelled_too):,})", labelled_too
-    )
-    findings.note(
-        "duplicate", f"Duplicates among the unlabelled {what} are kept ({len(twice_unlabelled):,})", twice_unlabelled
-    )
+    findings.note_with_count("duplicate", f"Duplicate {what} within a class are left out", within)
+    findings.note_with_count("duplicate", f"Unlabelled duplicates of labelled {what} are left out", labelled_too)
+    findings.note_with_count("duplicate", f"Duplicates among the unlabelled {what} are kept", twice_unlabelled)
     return surplus
 
 
@@ -54,7 +50,7 @@ def note_likely_copies(dataset: Dataset, miniatures: Mapping[int, bytes], findin
     rows = list(miniatures)
     pixels = np.frombuffer(b"".join(miniatures.values()), np.uint8).reshape(-1, SIDE, SIDE, 3)
     pairs = [f"{dataset.paths[rows[one]]} ~ {dataset.paths[rows[other]]}" for one, other in _alike(pixels)]
-    findings.note("duplicate", f"Pairs of photos that look like duplicates are kept ({len(pairs):,})", pairs)
+    findings.note_with_count("duplicate", "Pairs of photos that look like duplicates are kept", pairs)
 
 
 def _alike(pixels: np.ndarray) -> list[tuple[int, int]]:

@@ -36,6 +36,9 @@ class Findings(list[Finding]):
     def note(self, kind: Kind, cause: str, items: Iterable[str] | None = None) -> None:
         self._add(kind, False, cause, "", items)
 
+    def note_with_count(self, kind: Kind, cause: str, items: Sequence[str]) -> None:
+        self.note(kind, f"{cause} ({len(items):,})", items)
+
     @contextmanager
     def catching(self, kind: Kind) -> Iterator[None]:
         """One file that cannot be read must not hide what is wrong with the others."""

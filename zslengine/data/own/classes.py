@@ -23,26 +23,22 @@ def match_descriptions(
     source: str, mentions: Sequence[NameUse], names: ClassNames, findings: Findings
 ) -> dict[str, int]:
     """Which mention describes each class. One that fits no class adds a class to `names`."""
-    matched, ambiguous, loose = defaultdict(list), [], []
+    matched, readings = defaultdict(list), []
     for at in sorted(range(len(mentions)), key=lambda at: (spelling(mentions[at].written), at)):
-        written, place = mentions[at]
+        written = mentions[at].written
         meant = names.meant_by(written)
-        if len(meant) > 1:
-            ambiguous.append(f"{place} ({written!r} fits {' and '.join(meant)})")
-            continue
+        readings.append((mentions[at], meant))
         if not meant:
             names.add(written)
-        elif spelling(meant[0]) != spelling(written):
-            loose.append(f"{written!r} is {meant[0]}")
-        matched[meant[0] if meant else written].append(at)
-    findings.refuse("unmatched", f"Names in {source} fit several classes", "Write them as the folders do.", ambiguous)
+        if len(meant) <= 1:
+            matched[meant[0] if meant else written].append(at)
+    _report_inexact(source, readings, findings)
     doubled = [
         f"{name} ({' and '.join(mentions[at].place for at in sorted(found))})"
         for name, found in matched.items()
         if len(found) > 1
     ]
     findings.refuse("unmatched", f"Classes are described twice in {source}", "Keep one of each.", doubled)
-    findings.note("unmatched", f"Names in {source} are matched in spite of a number or punctuation", loose)
     return {name: found[0] for name, found in matched.items()}
 
 
@@ -61,28 +57,33 @@ def refuse_undescribed(
 
 def read_unseen(file: Path, names: ClassNames, classes: Iterable[str], findings: Findings) -> set[str]:
     unknown: list[str] = []
-    unseen, ambiguous, loose = set(), [], []
+    readings = []
     for line in read_lines(file):
         if line.text.startswith("#") and not names.meant_by(line.text):
             continue
         for written in _names_on(line.text, names):
-            meant = names.meant_by(written)
-            if not meant:
+            if meant := names.meant_by(written):
+                readings.append((NameUse(written, f"line {line.number}"), meant))
+            else:
                 suggested = with_suggestion(written[:60], classes if len(unknown) < _SUGGESTIONS else ())
                 unknown.append(f"line {line.number}, {suggested}")
-            elif len(meant) > 1:
-                ambiguous.append(f"line {line.number} ({written!r} fits {' and '.join(meant)})")
-            else:
-                unseen.add(meant[0])
-                loose += [f"{written!r} is {meant[0]}"] if spelling(written) != spelling(meant[0]) else []
-    if not (unseen or unknown or ambiguous):
+    if not (readings or unknown):
         raise UserError(f"{file.name} names no class. List the unseen classes, or delete it to have them drawn.")
     findings.refuse("unmatched", f"Names in {file.name} are not classes", "Correct or delete them.", unknown)
-    findings.refuse(
-        "unmatched", f"Names in {file.name} fit several classes", "Write them as the folders do.", ambiguous
-    )
-    findings.note("unmatched", f"Names in {file.name} are matched in spite of a number or punctuation", loose)
-    return unseen
+    _report_inexact(file.name, readings, findings)
+    return {meant[0] for _, meant in readings if len(meant) == 1}
+
+
+def _report_inexact(source: str, readings: Sequence[tuple[NameUse, list[str]]], findings: Findings) -> None:
+    """`readings` pair each name with the classes that it fits."""
+    ambiguous, loose = [], []
+    for (written, place), meant in readings:
+        if len(meant) > 1:
+            ambiguous.append(f"{place} ({written!r} fits {' and '.join(meant)})")
+        elif meant and spelling(meant[0]) != spelling(written):
+            loose.append(f"{written!r} is {meant[0]}")
+    findings.refuse("unmatched", f"Names in {source} fit several classes", "Write them as the folders do.", ambiguous)
+    findings.note("unmatched", f"Names in {source} are matched in spite of a number or punctuation", loose)
 
 
 def _names_on(line: str, names: ClassNames) -> list[str]:

@@ -95,9 +95,9 @@ def list_photos(layout: OwnFiles, findings: Findings) -> Samples:
                 nested.append(path)
             else:
                 loose.append(path)
-    findings.note("layout", f"Files that are not photos are left out ({len(others):,})", others)
-    findings.note("layout", f"Photos in no class's folder are left out ({len(loose):,})", loose)
-    findings.note("layout", f"Photos in folders within a class's folder are left out ({len(nested):,})", nested)
+    findings.note_with_count("layout", "Files that are not photos are left out", others)
+    findings.note_with_count("layout", "Photos in no class's folder are left out", loose)
+    findings.note_with_count("layout", "Photos in folders within a class's folder are left out", nested)
     garbled = [path for path in photos if path != path.encode(errors="replace").decode()]
     findings.refuse("layout", "Photos have names that are not valid UTF-8", "Rename them.", garbled)
     if layout.images:
