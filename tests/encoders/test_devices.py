@@ -15,14 +15,15 @@ from zslengine.birds.parts.detector import PartDetector
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.encoders.backbone import Backbone
-from zslengine.encoders.cache import CachedFeatures, View, ViewList
+from zslengine.encoders.cache import CachedFeatures, View
 from zslengine.encoders.device import backbone_precision, pick_device, training_precision
 from zslengine.encoders.distributed.group import ALONE
 from zslengine.methods.detector.fit import fit_detector
 from zslengine.methods.detector.spec import DetectorSettings
+from zslengine.methods.teacher.checkpoint import Checkpoint
+from zslengine.methods.teacher.loop import TrainTeacher
 from zslengine.methods.teacher.mean_teacher import MeanTeacher
 from zslengine.methods.teacher.spec import TeacherSettings
-from zslengine.methods.teacher.workload import TrainTeacher
 
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 ANATOMY = ANATOMIES["CUB"]
@@ -48,13 +49,12 @@ def teacher_task(views, checkpoint, **settings):
     settings = TeacherSettings(steps=4, batch=4, learning_rate=1e-3, **settings)
     return TrainTeacher(
         settings=settings.resolved(depth=3, on_cpu=True, fastest_precision="float32"),
-        views=ViewList.of(views),
+        views=views,
         seen=list(range(20)),
         labels=[row // 5 for row in range(20)],
         unlabelled=list(range(20, len(views))),
         seed=0,
-        checkpoint=checkpoint,
-        fingerprint="",
+        checkpoint=Checkpoint(checkpoint, fingerprint=""),
     )
 
 

@@ -106,7 +106,7 @@ def test_features_depend_on_neither_the_other_photos_nor_the_threads(real_views,
 
 @pytest.mark.parametrize("room", [64, 20, 1, 0])
 def test_a_full_gpu_halves_the_batch_and_loses_no_photo(tmp_path, monkeypatch, room):
-    monkeypatch.setattr(extraction, "_photo_by_photo", extraction._in_batches)
+    monkeypatch.setattr(extraction._Extraction, "photo_by_photo", extraction._Extraction.in_batches)
     wanted, batches, done = {tmp_path / str(number): number for number in range(150)}, [], []
 
     def forward(squares):

@@ -1,14 +1,13 @@
 """Backbone features on disk, one file a view, so that any job resumes where another stopped."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from PIL import Image
-from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 
 from zslengine.core.errors import UserError
@@ -45,35 +44,23 @@ class View(NamedTuple):
         return photo.image if self.box is None else photo.cut(self.box)
 
 
-class ViewList(BaseModel):
-    """Views as they travel to another process."""
-
-    files: list[str]
-    boxes: list[list[float] | None]
-
-    @classmethod
-    def of(cls, views: Collection[View]) -> "ViewList":
-        boxes = [None if view.box is None else [float(edge) for edge in view.box] for view in views]
-        return cls(files=[str(view.file) for view in views], boxes=boxes)
-
-    def views(self) -> list[View]:
-        return [View(Path(file), box) for file, box in zip(self.files, self.boxes, strict=True)]
+# A view as a field of a workload. Pydantic turns its box into plain numbers, which can travel to another process.
+PlainView = tuple[Path, list[float] | None]
 
 
 class FillCache(Workload):
-    entries: list[Path]
-    views: ViewList
+    wanted: list[tuple[Path, PlainView]]  # each entry of the cache, and its view
     total: int  # with those that the cache has already
 
     def run(self, backbone: Backbone, group: WorkerGroup, progress: Progress) -> Arrays:
         def report(done: int) -> None:
-            progress.advance(STAGE, self.total - max(0, len(self.entries) - done * group.size), self.total)
+            progress.advance(STAGE, self.total - max(0, len(self.wanted) - done * group.size), self.total)
 
         report(0)
-        own, encoder = dict(group.share(list(zip(self.entries, self.views.views(), strict=True)))), backbone.encoder
+        encoder = backbone.encoder
         extract(
-            own,
-            lambda view: encoder.square(view.image()),
+            dict(group.share(self.wanted)),
+            lambda view: encoder.square(View(*view).image()),
             lambda squares: backbone.features(squares)._asdict(),
             backbone.device,
             report,
@@ -96,7 +83,7 @@ class CachedFeatures:
             if not is_whole(entry):
                 wanted[entry] = view
         if wanted:
-            workload = FillCache(entries=list(wanted), views=ViewList.of(wanted.values()), total=len(views))
+            workload = FillCache(wanted=list(wanted.items()), total=len(views))
             run_workload(workload, backbone, min(processes, len(wanted)), progress)
         progress.advance(STAGE, len(views), len(views))
 

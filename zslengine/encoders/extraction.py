@@ -3,10 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -32,43 +31,40 @@ def extract(
     on_done: Callable[[int], None],
 ) -> None:
     """Write each wanted file from its source. `on_done` hears how many there are so far."""
-    written = _photo_by_photo if device.type == "cpu" else _in_batches
-    with _single_threaded_workers() as (workers, count):
-        for done, _ in enumerate(written(wanted, square, forward, device, workers, count), start=1):
+    job = _Extraction(wanted, square, forward, device, cores=torch.get_num_threads())
+    workers = ThreadPoolExecutor(job.cores, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        written = job.photo_by_photo(workers) if device.type == "cpu" else job.in_batches(workers)
+        for done, _ in enumerate(written, start=1):
             on_done(done)
+    finally:
+        workers.shutdown(cancel_futures=True)
+        torch.set_num_threads(job.cores)  # the workers' setting is also the default for later threads
 
 
-def _photo_by_photo(
-    wanted: Mapping[Path, Source],
-    square: Callable[[Source], np.ndarray],
-    forward: Forward,
-    device: torch.device,
-    workers: Executor,
-    count: int,
-) -> Iterator[None]:
-    """A core takes a photo from its file to its result, so none waits for another.
+class _Extraction(NamedTuple):
+    wanted: Mapping[Path, Any]
+    square: Callable[[Any], np.ndarray]
+    forward: Forward
+    device: torch.device
+    cores: int
 
-    The result is then the same to the last bit whatever the other photos, and the number of cores or processes.
-    """
+    def photo_by_photo(self, workers: Executor) -> Iterator[None]:
+        """A core takes a photo from its file to its result, so none waits for another.
 
-    def write(file: Path) -> None:
-        write_arrays(file, _results(forward, [square(wanted[file])], device)[0])
+        The result is then the same to the last bit whatever the other photos, and the number of cores or processes.
+        """
 
-    return _ahead(workers, write, wanted, 2 * count)
+        def write(file: Path) -> None:
+            write_arrays(file, _results(self.forward, [self.square(self.wanted[file])], self.device)[0])
 
+        return _ahead(workers, write, self.wanted, 2 * self.cores)
 
-def _in_batches(
-    wanted: Mapping[Path, Source],
-    square: Callable[[Source], np.ndarray],
-    forward: Forward,
-    device: torch.device,
-    workers: Executor,
-    count: int,
-) -> Iterator[None]:
-    """The cores decode the next batches and write the last while the GPU works on this one."""
-    squares = _ahead(workers, square, wanted.values(), 2 * max(GPU_BATCH, count))
-    results = zip(wanted, _shrinking_batches(forward, squares, device), strict=True)
-    return _ahead(workers, lambda result: write_arrays(*result), results, 2 * GPU_BATCH)
+    def in_batches(self, workers: Executor) -> Iterator[None]:
+        """The cores decode the next batches and write the last while the GPU works on this one."""
+        squares = _ahead(workers, self.square, self.wanted.values(), 2 * max(GPU_BATCH, self.cores))
+        results = zip(self.wanted, _shrinking_batches(self.forward, squares, self.device), strict=True)
+        return _ahead(workers, lambda result: write_arrays(*result), results, 2 * GPU_BATCH)
 
 
 def _shrinking_batches(forward: Forward, squares: Iterator[np.ndarray], device: torch.device) -> Iterator[Arrays]:
@@ -93,17 +89,6 @@ def _results(forward: Forward, squares: Sequence[np.ndarray], device: torch.devi
     outputs = forward(batch.to(device, non_blocking=device.type == "cuda"))
     arrays = {name: tensor.cpu().numpy() for name, tensor in outputs.items()}
     return [{name: array[row] for name, array in arrays.items()} for row in range(len(squares))]
-
-
-@contextmanager
-def _single_threaded_workers() -> Iterator[tuple[Executor, int]]:
-    count = torch.get_num_threads()
-    workers = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,))
-    try:
-        yield workers, count
-    finally:
-        workers.shutdown(cancel_futures=True)
-        torch.set_num_threads(count)  # the workers' setting is also the default for later threads
 
 
 def _ahead(workers: Executor, work: Callable[[Any], Result], items: Iterable[Any], most: int) -> Iterator[Result]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from safetensors import safe_open
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from zslengine.core.files import read_json
@@ -54,10 +54,9 @@ def load_lean(folder: Path, device: torch.device, precision: torch.dtype) -> Enc
     """None unless the folder has a DINOv2 stored as its makers store it."""
     config, file = read_json(folder / "config.json"), folder / "model.safetensors"
     if is_plain_dinov2(config) and file.exists():
-        with safe_open(file, framework="pt") as stored, suppress(KeyError):
-            names = stored.keys()
-            # Copies, or the few tensors that are kept as they are would hold the whole file in memory.
-            weights = {name: stored.get_tensor(name).to(device, torch.float32, copy=True) for name in names}
+        # Copies, or the few tensors that are kept as they are would hold the whole file in memory.
+        weights = {name: weight.to(device, torch.float32, copy=True) for name, weight in load_file(file).items()}
+        with suppress(KeyError):
             return Encoder(Dinov2(config, weights, INPUT_SIDE, precision), INPUT_SIDE, *_colours(folder))
     return None
 

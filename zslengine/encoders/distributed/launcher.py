@@ -66,21 +66,12 @@ def _torchrun(folder: Path, processes: int, progress: Progress) -> None:
     # torchrun's usual rendezvous listens on every interface, and asks for no password. A file opens no port.
     rendezvous = ["--rdzv-backend=c10d", "--rdzv-conf=store_type=file", f"--rdzv-endpoint={folder / 'rendezvous'}"]
     options = ["--nnodes=1", f"--nproc-per-node={processes}", "--local-addr=127.0.0.1", f"--log-dir={folder}"]
-    command = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        *rendezvous,
-        *options,
-        "-m",
-        "zslengine.encoders.distributed.worker",
-    ]
+    torchrun = [sys.executable, "-m", "torch.distributed.run", *rendezvous, *options]
+    command = [*torchrun, "-m", "zslengine.encoders.distributed.worker", str(folder)]
     pipe = subprocess.PIPE  # the workers end when their input closes, which it does however this process ends
     with (
         (folder / "errors.txt").open("w+b") as errors,
-        subprocess.Popen(
-            [*command, folder], stdin=pipe, stdout=pipe, stderr=errors, env=_environment(processes)
-        ) as run,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=_environment(processes)) as run,
     ):
         try:
             crashes = _relay(cast(IO[bytes], run.stdout), progress)

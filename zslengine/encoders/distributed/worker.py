@@ -49,10 +49,8 @@ def _work(folder: Path, progress: Progress) -> None:
     from zslengine.encoders.device import pick_device
     from zslengine.encoders.distributed.group import WorkerGroup
 
-    orders, group = (
-        read_json(folder / "orders.json"),
-        WorkerGroup(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])),
-    )
+    orders = read_json(folder / "orders.json")
+    group = WorkerGroup(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]))
     device = pick_device(orders["devices"][group.rank])
     torch.distributed.init_process_group(
         "nccl" if device.type == "cuda" else "gloo",

@@ -8,13 +8,13 @@ from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
 from zslengine.core.metrics import class_mean_accuracy
 from zslengine.data.splits import Role
-from zslengine.encoders.cache import ViewList
 from zslengine.encoders.device import training_precision
 from zslengine.encoders.distributed.launcher import run_workload
 from zslengine.methods.teacher.blocks import take_apart
+from zslengine.methods.teacher.checkpoint import Checkpoint
+from zslengine.methods.teacher.loop import WEIGHT, TrainTeacher
 from zslengine.methods.teacher.model import TeacherModel
 from zslengine.methods.teacher.spec import TeacherSettings
-from zslengine.methods.teacher.workload import WEIGHT, TrainTeacher
 from zslengine.methods.trainer import Trainer
 from zslengine.store.tables import write_features
 
@@ -34,15 +34,15 @@ def train(trainer: Trainer) -> None:
     if (processes := trainer.plan.request.processes) > settings.batch:
         raise UserError(f"{processes} processes cannot share a batch of {settings.batch}. Lower --processes.")
 
+    fingerprint = digest_values(settings.model_dump(), backbone.digest, trainer.data_fingerprint, trainer.seed)
     workload = TrainTeacher(
         settings=settings,
-        views=ViewList.of(views),
+        views=views,
         seen=training.tolist(),
         labels=labels.tolist(),
         unlabelled=pool.tolist(),
         seed=trainer.seed,
-        checkpoint=trainer.run.folder / "checkpoint.safetensors",
-        fingerprint=digest_values(settings.model_dump(), backbone.digest, trainer.data_fingerprint, trainer.seed),
+        checkpoint=Checkpoint(trainer.run.folder / "checkpoint.safetensors", fingerprint),
     )
     trained = run_workload(workload, backbone, processes, trainer.progress)
 
@@ -52,4 +52,4 @@ def train(trainer: Trainer) -> None:
     TeacherModel(trainer.run).save(weights)
     write_features(trainer.run, whole=trained["features"])
     trainer.finish(settings, {"seen_classifier": accuracy}, transductive=settings.uvc_weight > 0, fine_tuned=True)
-    workload.checkpoint.unlink()
+    workload.checkpoint.file.unlink()
