@@ -88,7 +88,6 @@ class BirdFinder:
         return min((guess.box for guess in close_up), key=lambda other: np.abs(other - box).sum())
 
     def _find_without_birdness(self, locator: Locator, photo: Photo) -> list[Bird]:
-        located = locator.locate(*self._backbone([photo.image]))
-        score = float(locator.bird_score(located)[0])
-        box = tuple((located.boxes[0] * np.tile(photo.size, 2)).tolist())
-        return [Bird(box, score, None)] if score >= BIRD_FROM else []
+        box, score = locator.locate(*self._backbone([photo.image]))
+        in_pixels = box * np.tile(photo.size, 2)
+        return [Bird(tuple(in_pixels.tolist()), score, None)] if score >= BIRD_FROM else []

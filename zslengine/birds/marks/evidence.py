@@ -48,9 +48,8 @@ def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tenso
     patches = patches.float()
     centres, visible = (torch.as_tensor(table, device=patches.device) for table in _locate_sites(found))
     sides = patches.new_tensor([image.size for image in images])
-    spreads = (sides.prod(dim=1, keepdim=True).sqrt() / sides)[:, None] * sides.new_tensor([*_SPREADS.values()])[
-        :, None
-    ]
+    unit = sides.prod(dim=1, keepdim=True).sqrt() / sides
+    spreads = unit[:, None] * sides.new_tensor([*_SPREADS.values()])[:, None]
 
     side, tokens = patches.shape[1], patches.flatten(1, 2)
     anchors = floored_softmax(_nearness(centres, torch.full_like(spreads, 0.5 / side), side)) @ tokens

@@ -84,7 +84,8 @@ class MarkReader(nn.Module):
             self.spread[site] = features.var(dim=0).mean().sqrt().clamp(min=1e-3)
 
     def forward(self, evidence: Evidence) -> Logits:
-        sites, whole = ((_with_whole(evidence) - self.centre) / self.spread).split(len(SITES), dim=1)
+        features = torch.cat([evidence.features, evidence.whole[:, None]], dim=1).float()
+        sites, whole = ((features - self.centre) / self.spread).split(len(SITES), dim=1)
         shares = evidence.visible / evidence.visible.sum(dim=1, keepdim=True).clamp(min=1)
         bird = torch.cat([whole, shares[:, None] @ sites], dim=2)
         form = self._drop(gelu(self.site(self._drop(sites)) + self.context(self._drop(self._drop(bird)))))
@@ -132,7 +133,3 @@ class MarkReader(nn.Module):
         reader = cls(backbone_width, width)
         reader.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
         return reader.to(device).eval()
-
-
-def _with_whole(evidence: Evidence) -> Tensor:
-    return torch.cat([evidence.features, evidence.whole[:, None]], dim=1).float()

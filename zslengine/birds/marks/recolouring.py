@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+Levels = np.ndarray | float  # from 0 to 1, for each pixel of a region or for all alike
+
 
 class Paint(NamedTuple):
     hue: float  # in degrees
@@ -67,13 +69,7 @@ def _hsv(image: Image.Image, mask: np.ndarray) -> np.ndarray:
     return np.asarray(image.convert("HSV"))[mask] / 255
 
 
-def _with_hsv(
-    image: Image.Image,
-    mask: np.ndarray,
-    hue: np.ndarray | float,
-    saturation: np.ndarray | float,
-    brightness: np.ndarray,
-) -> Image.Image:
+def _with_hsv(image: Image.Image, mask: np.ndarray, hue: Levels, saturation: Levels, brightness: Levels) -> Image.Image:
     levels = 255 * np.stack(np.broadcast_arrays(hue % 1, saturation, brightness), axis=1).clip(0, 1)
     region = Image.frombytes("HSV", (len(levels), 1), levels.round().astype(np.uint8).tobytes())
     pixels = np.array(image)

@@ -1,10 +1,10 @@
 """Photos and the seen classes' attributes to a field-marks run."""
 
+from functools import partial
 from typing import cast
 
 import numpy as np
 import torch
-from PIL import Image
 
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.marks.evidence import Evidence, gather_evidence
@@ -34,10 +34,8 @@ def train(trainer: Trainer) -> None:
     settings, split = cast(MarksSettings, trainer.plan.settings), trainer.plan.split
     views, training, unseen = trainer.views(), split.rows(Role.TRAIN), split.rows(Role.TEST_UNSEEN)
     support = mark_support(trainer.plan.input(AttributeTable).attributes)[split.labels]
-    detector, random = (
-        model_of(cast(RunFolder, trainer.plan.source), FindsParts).detector(trainer.device),
-        np.random.default_rng(trainer.seed),
-    )
+    detector = model_of(cast(RunFolder, trainer.plan.source), FindsParts).detector(trainer.device)
+    random = np.random.default_rng(trainer.seed)
     evidence, parts = _look_at(trainer, views, detector)
 
     plumage = (cut_plumage(views[row].image(), parts[row], random) for row in random.permutation(training)[:SWATCHES])
@@ -48,20 +46,10 @@ def train(trainer: Trainer) -> None:
     probabilities = reader.probabilities(evidence)
     write_features(trainer.run, marks=probabilities)
 
-    def probabilities_of(images: list[Image.Image]) -> np.ndarray:
-        whole, patches = trainer.backbone(images)
-        found = detector.detect(patches, np.array([(0.0, 0.0, *image.size) for image in images]))
-        return reader.read(images, whole, patches, found).probabilities
-
     sample = random.permutation(unseen[is_present(parts[unseen]).any(axis=1)])[: settings.recoloured_photos]
-    figures = mark_figures(probabilities[unseen], support[unseen], support[training]) | measure_recolouring(
-        [views[row] for row in sample],
-        parts[sample],
-        probabilities[sample],
-        probabilities_of,
-        trainer.seed,
-        trainer.progress,
-    )
+    figures = mark_figures(probabilities[unseen], support[unseen], support[training])
+    sampled = [views[row] for row in sample]
+    figures |= measure_recolouring(trainer, detector, reader, sampled, parts[sample], probabilities[sample])
     trainer.finish(settings, figures)
 
 
@@ -87,23 +75,12 @@ def _look_at(trainer: Trainer, views: list[View], detector: PartDetector) -> tup
 def _calibrated_reader(trainer: Trainer, evidence: Evidence, support: np.ndarray, swatches: Swatches) -> MarkReader:
     """Learn from the training photos' rows. A twin without the validation classes gives the calibration."""
     settings, split = cast(MarksSettings, trainer.plan.settings), trainer.plan.split
-
-    def trained(rows: np.ndarray, name: str) -> MarkReader:
-        return train_mark_reader(
-            evidence.take(rows),
-            support[rows],
-            swatches,
-            settings,
-            name=name,
-            seed=trainer.seed,
-            progress=trainer.progress,
-        )
-
-    reader = trained(np.arange(len(support)), "Field marks")
+    fit = partial(train_mark_reader, swatches=swatches, settings=settings, seed=trainer.seed, progress=trainer.progress)
+    reader = fit(evidence, support, name="Field marks")
     if not len(split.folds):
         trainer.notes.append("There are too few seen classes to validate on, so the confidences are not calibrated.")
         return reader
     held_out = split.folds[0][split.labels[split.rows(Role.TRAIN)]]
-    twin = trained(np.flatnonzero(~held_out), "Calibration twin")
+    twin = fit(evidence.take(np.flatnonzero(~held_out)), support[~held_out], name="Calibration twin")
     reader.calibration = fit_calibration(twin, evidence.take(np.flatnonzero(held_out)), agreeing(support[held_out]))
     return reader

@@ -45,16 +45,8 @@ def train_mark_reader(
         pixel_loss = _misfit(from_pixels, colour_labels.flatten(1), visible[:, :COLOUR_MARKS])
         return pixel_loss + _misfit(from_all, torch.cat([own.flatten(1), form_labels], dim=1), visible)
 
-    train_head(
-        reader,
-        loss_of,
-        len(labels),
-        name=name,
-        epochs=settings.epochs,
-        learning_rate=settings.learning_rate,
-        progress=progress,
-        batch_size=BATCH,
-    )
+    schedule = settings.model_dump(include={"epochs", "learning_rate"})
+    train_head(reader, loss_of, len(labels), name=name, progress=progress, batch_size=BATCH, **schedule)
     return reader
 
 
@@ -82,6 +74,5 @@ def _by_site(colours: Tensor) -> Tensor:
 
 
 def _misfit(logits: Tensor, targets: Tensor, visible: Tensor) -> Tensor:
-    return (
-        binary_cross_entropy_with_logits(logits, targets, visible.float(), reduction="sum") / len(logits) / len(MARKS)
-    )
+    total = binary_cross_entropy_with_logits(logits, targets, visible.float(), reduction="sum")
+    return total / len(logits) / len(MARKS)
