@@ -16,7 +16,7 @@ SAME_BIRD_IOU = 0.5
 EDGE_REACH = 0.4
 CENTRE_WEIGHT = 3
 MOST_BIRDS = 8
-# The sureness that any proposal but the first needs.
+# The confidence that any proposal but the first needs.
 ANOTHER_FROM = 0.2
 # A box that shares this much with another shows the same bird, or a piece of it.
 MOSTLY = 0.5
@@ -24,8 +24,8 @@ MOSTLY = 0.5
 
 class Proposal(NamedTuple):
     box: np.ndarray  # relative to the picture
-    sureness: float  # of its surest patch, that it is central to a bird
-    backers: Tensor  # (cells,) each patch's say in it
+    confidence: float  # the highest of its patches, of being central to a bird
+    weights: Tensor  # (cells,) each patch's share of the vote for it
 
 
 class BoxHead(PatchHead):
@@ -70,32 +70,32 @@ class BoxHead(PatchHead):
 
     @torch.no_grad()
     def propose(self, patches: Tensor, trust: Tensor | None = None) -> list[Proposal]:
-        """One or more for a single picture, best backed first. `trust` (cells,) scales each patch's vote."""
+        """One or more for a single picture, best supported first. `trust` (cells,) scales each patch's vote."""
         hidden = self.encode(patches)
         logits, boxes = self._votes(hidden)
         central, votes = logits[0].sigmoid(), boxes[0].clamp(0, 1)
-        sureness = central if trust is None else central * trust.to(central)
-        backing = torch.stack(list(_groups(votes, sureness, sureness * central)))
-        voted = backing @ votes
+        confidence = central if trust is None else central * trust.to(central)
+        groups = torch.stack(list(_groups(votes, confidence, confidence * central)))
+        voted = groups @ votes
         edges = self._edges(hidden, voted[None])[0].clamp(0, 1)
         agrees = box_iou(edges, voted).diag()[:, None] >= SAME_BIRD_IOU
         return [
-            Proposal(box, float(sureness[backers > 0].max()), backers)
-            for box, backers in zip(edges.where(agrees, voted).cpu().numpy(), backing, strict=True)
+            Proposal(box, float(confidence[voters > 0].max()), voters)
+            for box, voters in zip(edges.where(agrees, voted).cpu().numpy(), groups, strict=True)
         ]
 
 
-def _groups(votes: Tensor, sureness: Tensor, weights: Tensor) -> Iterator[Tensor]:
+def _groups(votes: Tensor, confidence: Tensor, weights: Tensor) -> Iterator[Tensor]:
     """Each group of patches that agree on a box, as weights (cells,) that sum to 1."""
-    agree, free = box_iou(votes, votes) >= SAME_BIRD_IOU, torch.ones_like(sureness, dtype=torch.bool)
+    agree, free = box_iou(votes, votes) >= SAME_BIRD_IOU, torch.ones_like(confidence, dtype=torch.bool)
     agree.fill_diagonal_(True)
     leaders, weights = free, weights.clamp(min=1e-12)
     for _ in range(MOST_BIRDS):
         agreement = agree * weights * free  # (cells, cells)
-        backers = agreement[(agreement.sum(dim=1) * leaders).argmax()]
-        yield backers / backers.sum()
-        free = free & (backers == 0) & (shared_part(votes, backers @ votes / backers.sum()) < MOSTLY)
-        leaders = free & (sureness >= ANOTHER_FROM)
+        voters = agreement[(agreement.sum(dim=1) * leaders).argmax()]
+        yield voters / voters.sum()
+        free = free & (voters == 0) & (shared_part(votes, voters @ votes / voters.sum()) < MOSTLY)
+        leaders = free & (confidence >= ANOTHER_FROM)
         if not leaders.any():
             return
 

@@ -15,8 +15,8 @@ from zslengine.encoders.backbone import Backbone, Features
 from zslengine.encoders.heads import restore_head
 
 FIRST_GUESS_FROM = 0.5
-# Each further guess is one more chance of a false alarm, so it has to be surer than the first.
-SURE_FROM = 0.9
+# Each further guess is one more chance of a false alarm, so it needs a higher score than the first.
+CONFIDENT_FROM = 0.9
 # A box with sides under this share of the photo's spans too few patches to be exact, so it is found again close up.
 SMALL_BELOW = 0.2
 ZOOM_CONTEXT = 2.5
@@ -54,10 +54,10 @@ class BirdFinder:
         birds = self._confirmed(photo, self._guesses_in(photo, frame), FIRST_GUESS_FROM)
         if not birds and max(photo.image.size) >= TILED_FROM:
             tiles = TILES * np.tile(photo.size, 2)
-            # However faint, the surest quarter's guess is worth a close look: a tiny bird barely shows.
-            guesses = max((self._guesses_in(photo, tile) for tile in tiles), key=lambda own: own[0].sureness)
-            birds = self._confirmed(photo, guesses, SURE_FROM)
-        return sorted(birds, key=lambda bird: bird.score < SURE_FROM)
+            # However faint, the most confident quarter's guess is worth a close look: a tiny bird barely shows.
+            guesses = max((self._guesses_in(photo, tile) for tile in tiles), key=lambda own: own[0].confidence)
+            birds = self._confirmed(photo, guesses, CONFIDENT_FROM)
+        return sorted(birds, key=lambda bird: bird.score < CONFIDENT_FROM)
 
     def _confirmed(self, photo: Photo, guesses: list[Proposal], first_from: float) -> list[Bird]:
         birds: list[Bird] = []
@@ -67,7 +67,7 @@ class BirdFinder:
                 continue
             features = self._backbone([photo.cut(box)])
             score = cast(Birdness, self._birdness).score(features.patches)
-            if score >= (SURE_FROM if rank else first_from):
+            if score >= (CONFIDENT_FROM if rank else first_from):
                 birds.append(Bird(tuple(box.tolist()), score, features))
         return birds
 

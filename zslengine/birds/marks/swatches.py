@@ -36,7 +36,7 @@ class Swatches(NamedTuple):
 
 
 def cut_plumage(image: Image.Image, parts: np.ndarray, random: np.random.Generator) -> Image.Image:
-    """The middle of one of the three surest parts, shrunk to a swatch."""
+    """The middle of one of the three most confident parts, shrunk to a swatch."""
     low, high = parts[random.choice(parts[:, 4].argsort()[-3:]), :4].reshape(2, 2) * image.size
     middle, reach = (low + high) / 2, np.maximum((high - low) / 4, 1)
     piece = image.crop((*(middle - reach), *(middle + reach)))

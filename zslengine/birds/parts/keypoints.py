@@ -28,7 +28,7 @@ class Heatmaps(NamedTuple):
 
     @torch.no_grad()
     def keypoints(self) -> Tensor:
-        """(photos, keypoints, 3): x and y relative to the crop, and the chance of being visible."""
+        """(photos, keypoints, 3): x and y relative to the crop, and the probability of being visible."""
         # Averaging only near the peak keeps a second mode, such as the other leg, from pulling it away.
         near = torch.cdist(self.cells[self.log_heat.argmax(dim=2)], self.cells[None]) <= PEAK_RADIUS
         points = self.log_heat.masked_fill(~near, -torch.inf).softmax(dim=2) @ self.cells

@@ -36,13 +36,13 @@ def verdicts(phrase: Phrase, probabilities: np.ndarray) -> dict[str, Verdict]:
 
 
 def _judge(phrase: Phrase, trait: Trait, claimed: set[str], seen: dict[str, float]) -> Verdict:
-    best, chance = max(seen.values()), max(seen[value] for value in claimed)
+    best, probability = max(seen.values()), max(seen[value] for value in claimed)
     if phrase.negated:
-        if chance >= LIKELY:
+        if probability >= LIKELY:
             # White on a wing need not be the white wing bars that are denied.
             return "unclear" if phrase.scope == "detail" and trait.kind == "colour" else "contradicts"
-        return "supports" if chance < UNLIKELY and chance < best else "unclear"
-    if chance >= LIKELY or (chance >= UNLIKELY and chance >= _CLOSE_TO_BEST * best):
+        return "supports" if probability < UNLIKELY and probability < best else "unclear"
+    if probability >= LIKELY or (probability >= UNLIKELY and probability >= _CLOSE_TO_BEST * best):
         return "supports"
     # A head can be capped and masked at once, so only a plain one rules a pattern out.
     if trait.feature == "head" and "plain" not in claimed:
@@ -50,7 +50,7 @@ def _judge(phrase: Phrase, trait: Trait, claimed: set[str], seen: dict[str, floa
     near = claimed.union(*(group for group in _NEAR if group & claimed)) & seen.keys()
     rival = max((seen[value] for value in seen.keys() - near), default=0.0)
     clearly_other = min(rival, best) >= LIKELY and rival > max(seen[value] for value in near)
-    return "contradicts" if clearly_other and chance < UNLIKELY and phrase.scope != "detail" else "unclear"
+    return "contradicts" if clearly_other and probability < UNLIKELY and phrase.scope != "detail" else "unclear"
 
 
 def _overall(judged: list[tuple[Trait, Verdict]]) -> Verdict:

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class WorkerGroup:
-    """A team of one needs no process group."""
+    """A single process needs no process group."""
 
     rank: int = 0
     size: int = 1
@@ -43,7 +43,7 @@ class WorkerGroup:
         return [item for share in shares for item in share]
 
     def batch_norm(self, layer: nn.BatchNorm2d, maps: Tensor) -> Tensor:
-        """`layer` on the whole team's batch. PyTorch's SyncBatchNorm does the same, but on GPUs alone."""
+        """`layer` on all the processes' batch. PyTorch's SyncBatchNorm does the same, but on GPUs alone."""
         if not layer.training:
             return nn.BatchNorm2d.forward(layer, maps)
         values, axes = maps.float(), (0, 2, 3)

@@ -64,7 +64,7 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float | None
 def recolouring_figures(
     before: np.ndarray, after: np.ndarray, parts: np.ndarray, colours: np.ndarray
 ) -> dict[str, Any]:
-    """From the chances before and after each photo's part (a place in ALL_PARTS) took a colour (one in COLOURS).
+    """From the probabilities before and after each photo's part (a place in ALL_PARTS) took a colour (one in COLOURS).
 
     A mark that disappears counts against both rates.
     """

@@ -15,7 +15,7 @@ from zslengine.encoders.heads import train_head
 from zslengine.methods.marks.spec import MarksSettings
 
 BATCH = 64
-# A part keeps its class's labels in full if the pixels give one of the class's colours this chance.
+# A part keeps its class's labels in full if the pixels give one of the class's colours this probability.
 TYPICAL_FROM = 0.2
 FEWEST_TO_CALIBRATE = 50
 

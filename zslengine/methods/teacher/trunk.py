@@ -52,7 +52,7 @@ class TrunkOutputs:
         self._keys = [view_key(view) for view in views]
 
     def prepare(self, samples: Iterable[Sample], group: WorkerGroup, progress: Progress) -> None:
-        """Hear which samples the team will ask for."""
+        """Hear which samples the processes will ask for."""
 
     def __call__(self, samples: Sequence[Sample]) -> Tensor:
         with ThreadPoolExecutor(torch.get_num_threads()) as decoders:  # or a GPU would wait for the photos
