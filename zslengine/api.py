@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.jobs.request import Request
-from zslengine.methods.registry import notes_of
+from zslengine.methods.registry import spec_of
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.store.catalogue import find_run
 from zslengine.store.run import RunFolder
@@ -35,6 +35,7 @@ class Run:
     settings: dict[str, Any] = field(repr=False)
     metrics: dict[str, Any] = field(repr=False)
     notes: list[str] = field(repr=False)
+    caveats: list[str] = field(repr=False, default_factory=list)
 
 
 def load_run(run: Location) -> Run:
@@ -103,8 +104,10 @@ def _find(run: Run | Location) -> RunFolder:
 
 
 def _opened(run: RunFolder) -> Run:
-    made = run.manifest
-    return Run(run.name, made.method, made.split, made.seed, run.folder, made.settings, run.metrics, notes_of(run))
+    made, caveats = run.manifest, spec_of(run.manifest.method).caveats(run)
+    return Run(
+        run.name, made.method, made.split, made.seed, run.folder, made.settings, run.metrics, made.notes, caveats
+    )
 
 
 def _absolute(path: Location | None) -> Path | None:

@@ -136,4 +136,6 @@ def test_a_layout_keeps_its_settings_and_its_key(stored):
 
 
 def test_the_command_that_a_waiting_slurm_job_will_run_is_still_there():
-    assert usage_of("work")["arguments"] == [{"required": True, "many": False}]
+    folder, *added = usage_of("work")["arguments"]
+    assert folder == {"required": True, "many": False}
+    assert not any(argument["required"] for argument in added)

@@ -26,8 +26,8 @@ def evaluate(run: RunName, as_json: AsJson = False) -> None:
     found = find_run(run)
     manifest = found.manifest
     if as_json:
-        protocol_of = manifest.model_dump(include={"split", "transductive", "backbone"}) | {"notes": notes_of(found)}
-        print(json.dumps(found.metrics | protocol_of))
+        protocol_of = manifest.model_dump(include={"split", "transductive", "backbone", "notes"})
+        print(json.dumps(found.metrics | protocol_of | {"caveats": spec_of(manifest.method).caveats(found)}))
     else:
         print_figures(found)
 
