@@ -62,9 +62,11 @@ def test_both_names_on_a_line(line):
         ("Pica pica\nTurdus_merula\nGavia immer", [("", "Pica pica"), ("", "Turdus merula"), ("", "Gavia immer")]),
         ("1) Wren\n2) Little blue heron", [("Wren", ""), ("Little blue heron", "")]),
         ("1 001.Black_footed_Albatross\n2 022.Blue_Jay", [("Black footed Albatross", ""), ("Blue Jay", "")]),
+        ("Turdus merula Linnaeus, 1758\nPica pica (Linnaeus, 1758)", [("", "Turdus merula"), ("", "Pica pica")]),
+        ("Wren x 2\nJay (3)\nRobin, 4", [("Wren", ""), ("Jay", ""), ("Robin", "")]),
         ("Wren, Blue Tit, Robin", [("Wren", ""), ("Blue Tit", ""), ("Robin", "")]),
         ("Common Blackbird, Turdus merula", [BLACKBIRD]),
-        ("मोर\nमार\nมิน\nมีน\nمرغ\u200cماهی", [(name, "") for name in ["मोर", "मार", "มิน", "มีน", "مرغ\u200cماهی"]]),
+        ("मोर\nमार\nมิน\nมีน\nर्\u200dय", [(name, "") for name in ["मोर", "मार", "มิน", "มีน", "र्\u200dय"]]),
     ],
 )
 def test_typed_names(text, species):

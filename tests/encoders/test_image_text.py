@@ -72,6 +72,22 @@ def test_each_family_agrees_with_its_library(models, family, monkeypatch):
         torch.testing.assert_close(rough, exact, atol=0.05, rtol=0)
 
 
+def test_an_open_clip_model_may_have_a_tokenizer_of_its_own(models, tmp_path):
+    folder = copied(models["open_clip"], tmp_path)
+    config = json.loads((folder / "open_clip_config.json").read_text())
+    config["model_cfg"]["text_cfg"]["hf_tokenizer_name"] = "lab/tokenizer"
+    (folder / "open_clip_config.json").write_text(json.dumps(config))
+    with pytest.raises(UserError, match="not a whole model"):
+        ImageTextModel(str(folder), CPU)
+    for file in Path(models["clip"]).glob("tokenizer*"):
+        shutil.copy(file, folder)
+    own, usual = (
+        ImageTextModel(name, CPU, torch.float32).embed_texts(TEXTS) for name in (str(folder), models["open_clip"])
+    )
+    torch.testing.assert_close(own, by_its_library("open_clip", folder)[1])
+    assert not torch.allclose(own, usual)
+
+
 def test_the_digest_follows_the_content_and_not_the_place(models, tmp_path):
     folder = copied(models["siglip"], tmp_path)
     (folder / "README.md").write_text("Notes")

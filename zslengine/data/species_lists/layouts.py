@@ -30,12 +30,12 @@ def is_name_heading(cell: str) -> bool:
 
 
 def is_sample_sizes(row: Row) -> bool:
-    """The last line of a bar chart's heading, in whatever language: a label, then 48 weeks' numbers."""
+    """The last line of a bar chart's heading: a label with a colon, then a number for each week."""
     return len(row.filled) > 4 and row.cells[0].endswith(":") and all(cell[0].isdigit() for cell in row.filled[1:])
 
 
 def heading_row(rows: Sequence[Row]) -> Row | None:
-    """The row that names most columns. Without another cell beside it, "Birds" or "Species" may be only a title."""
+    """The row that names most columns, since a title above it may read "Species" too."""
     found = [row for row in rows[:HEADING_WITHIN] if any(map(is_name_heading, row.cells))]
     return max(found, key=lambda row: (len(_columns(row)), len(row.filled)), default=None)
 

@@ -9,6 +9,7 @@ from zslengine.data.species_lists.taxa import LONGEST_NAME, Entry, Reason
 _SEPARATOR = re.compile(r"(?:[\t;,|]| [-\u2013\u2014] )(?![^()]*\))")
 # Bullets, tick boxes, numbers, and the two numbers of CUB's "1 001.Black_footed_Albatross".
 _MARKERS = re.compile(r"^(?:[-+•·◦▪\u2013\u2014]\s*|\[[ xX]?\]\s*|\(?\d+(?:[.):]\s*|\s+))+")
+_COUNT_OR_AUTHOR = re.compile(r" (?:[x\u00d7] ?\d+|\(\d+\)|\([^()]*\d{4}\))$")  # "x2", "(3)", "(Linnaeus, 1758)"
 _HEADING = re.compile(r"#|```|.*:$|(sub|grand )?totals?\b", re.IGNORECASE)
 _LAST_BRACKET = re.compile(r"(.+?)\s*\(([^()]+(?:\([^()]*\))?)\)")
 _MARKED_SCIENTIFIC = re.compile(r"(.*?)\s*\(<em[^>]*>(.*)</em>\)")
@@ -45,7 +46,7 @@ def typed_entry(cells: Sequence[str]) -> Entry:
         return Entry(written, reason=Reason.HEADING)
     names = [_MARKERS.sub("", tidy(cell.replace("*", "")).strip('" ')) for cell in cells if any(map(str.isalpha, cell))]
     if len(names) == 1:
-        return named(names[0])
+        return named(_COUNT_OR_AUTHOR.sub("", names[0]))
     pair = _pair(*names) if len(names) == 2 else None
     return pair or Entry(written, reason=Reason.SEVERAL_NAMES if names else Reason.NO_NAME)
 
