@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
+DEFAULT_IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"
 AIBE_PAPER_BACKBONE = "timm/resnet101.tv_in1k"
 
 

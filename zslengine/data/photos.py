@@ -49,12 +49,16 @@ class Photo:
 
 
 def read_photo(path: Path) -> Photo:
+    return decode_photo(photo_bytes(path))
+
+
+def photo_bytes(path: Path) -> bytes:
+    """Only as many as it takes to see that a file is over the limit."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * 10**6 + 1)
+            return file.read(MAX_MEGABYTES * 10**6 + 1)
     except OSError as error:
         raise UserError(f"The file cannot be opened: {error.strerror}. Check its path.") from error
-    return decode_photo(content)
 
 
 def decode_photo(content: bytes) -> Photo:

@@ -28,6 +28,11 @@ class Classification:
     def likeliest(self) -> list[int]:
         return self.ranked[:SPECIES_LISTED]
 
+    @property
+    def unlisted(self) -> float:
+        """The probability of none of these."""
+        return max(1 - float(self.probabilities.sum()), 0)
+
     def species(self, label: int) -> dict[str, Any]:
         name, chance = self.classes[label], float(f"{self.probabilities[label]:.4g}")
         return {"class": name, "name": species_name(name), "score": chance, "seen": not self.unseen[label]}

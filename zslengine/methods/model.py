@@ -98,6 +98,10 @@ class DetectsNovelty(NamesPhotos):
     @abstractmethod
     def is_unfamiliar(self, classification: "Classification") -> bool: ...
 
+    @abstractmethod
+    def typical_vectors(self) -> np.ndarray:
+        """(classes, width): a photo's vector that lies at each class's centre."""
+
 
 class LinksTerms(Model[Any]):
     @cached_property
@@ -130,7 +134,24 @@ class ReadsDescriptions(Model[Any]):
     def photo_vector(self, crop: "BirdCrop") -> np.ndarray: ...
 
     @abstractmethod
-    def describe(self, text: str) -> "Described": ...
+    def describe(self, text: str) -> "Described":
+        """For a typed text, which is refused if it is too long or says nothing visual."""
+
+    @abstractmethod
+    def place(self, text: str) -> "Described":
+        """For any text. One that says nothing gets zeros."""
+
+    @abstractmethod
+    def place_class(self, name: str) -> "Described":
+        """By its article alone, as if it had no photos."""
+
+    @abstractmethod
+    def embed(self, vectors: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Photos in the spaces of a description's centre and of its claims."""
+
+    @abstractmethod
+    def part_shares(self, centres: np.ndarray, claims: np.ndarray, vector: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        """(classes, parts): what each part adds to the products of `centres` and `claims` with one embedded photo."""
 
     @abstractmethod
     def rank(self, described: "Described", count: int, *, unseen_only: bool = False) -> dict[str, Any]:

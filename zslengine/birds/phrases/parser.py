@@ -13,8 +13,10 @@ from zslengine.birds.phrases.context import about_others, is_about_eggs, plumage
 from zslengine.birds.phrases.lexicon import WHOLE_BIRD, BodyArea
 from zslengine.birds.phrases.phrase import Phrase, Plumage, Scope
 from zslengine.birds.phrases.tagging import Word, sentences
+from zslengine.core.errors import UserError
 
 LONGEST_TEXT = 64
+MAX_CHARACTERS = 50_000
 
 # Patterns over the tags of tagging.py. Every repeat is bounded, so reading takes linear time.
 _WORDS = "[cpsm](?:[&,]{0,2}[cpsm]){0,9}"
@@ -73,6 +75,17 @@ def visual_phrases(text: str) -> list[Phrase]:
             of_eggs = is_about_eggs(words)
         phrases += found
     return phrases
+
+
+def check_description(text: str) -> None:
+    """For a text that was typed, where an article is taken as it comes."""
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"The description is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+    if not visual_phrases(text):
+        raise UserError(
+            "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
+            "as in: yellow breast, streaked wings, hooked bill."
+        )
 
 
 def claims(phrases: Sequence[Phrase]) -> np.ndarray:

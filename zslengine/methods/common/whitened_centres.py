@@ -8,6 +8,8 @@ import numpy as np
 
 from zslengine.birds.parts.features import BirdCrop, PartReducer
 from zslengine.core.files import Arrays
+from zslengine.data.splits import Role
+from zslengine.methods.common.part_shares import PartShares
 from zslengine.methods.common.whitening import Whitening, unit
 from zslengine.methods.model import FindsParts, Fitted, Recogniser
 from zslengine.methods.registry import model_of
@@ -34,15 +36,6 @@ class WhitenedCentres:
     def score(self, features: np.ndarray) -> np.ndarray:
         return self.embed(features) @ unit(self.centres).T
 
-    def as_linear(self, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights (classes, width) and a vector on the feature's own axes, whose product is this photo's scores."""
-        centred = feature - self.whitening.mean
-        return self._class_weights, centred / np.linalg.norm(self.whitening.damp(centred))
-
-    @cached_property
-    def _class_weights(self) -> np.ndarray:
-        return self.whitening.damp(unit(self.centres))
-
     def arrays(self, prefix: str = "") -> Arrays:
         arrays = asdict(self.whitening) | {"centres": self.centres.astype(np.float16)}
         return {prefix + name: array for name, array in arrays.items()}
@@ -68,6 +61,14 @@ class WhitenedModel(Recogniser[Fitted]):
     def loaded(self) -> Self:
         _ = self._reducer
         return super().loaded()
+
+    @cached_property
+    def shares(self) -> PartShares | None:
+        if self.detector is None:
+            return None
+        training = self.split.rows(Role.TRAIN)
+        whole, parts = self.detector.whole_features()[training], self.detector.part_features()[training]
+        return PartShares(photo_vectors(whole, parts), whole.shape[1], parts.shape[1])
 
     def photo_vector(self, crop: BirdCrop) -> np.ndarray:
         """The photo as the run was trained to see it."""

@@ -39,6 +39,14 @@ class Whitening:
         """The linear map alone. It is symmetric, so it also takes a class's weights back to the features' own axes."""
         return vectors - (vectors @ self._unit_axes.T * self.damping) @ self._unit_axes
 
+    def undamp(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors + (vectors @ self._unit_axes.T * self.damping / (1 - self.damping)) @ self._unit_axes
+
+    def as_linear(self, centres: np.ndarray, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights and a vector on the feature's own axes, whose product is that of `centres` and the whitened feature."""
+        centred = feature - self.mean
+        return self.damp(centres), centred / max(np.linalg.norm(self.damp(centred)), 1e-9)
+
     @cached_property
     def _unit_axes(self) -> np.ndarray:
         return unit(self.axes.astype(np.float32))

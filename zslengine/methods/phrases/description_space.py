@@ -7,6 +7,7 @@ import numpy as np
 
 from zslengine.birds.phrases.class_texts import ClassTexts
 from zslengine.birds.phrases.parser import claims, visual_phrases
+from zslengine.birds.phrases.phrase import Phrase
 from zslengine.core.errors import UserError
 from zslengine.data.term_weights import TermWeights
 from zslengine.encoders.tfidf import term_counter
@@ -46,9 +47,9 @@ class DescriptionSpace:
         self._usual = [block.mean(axis=0) for block in self._blocks(counts, texts.claims)]
         self.classes = self._vectors(counts, texts.claims)
 
-    def vector(self, text: str) -> TextVectors:
+    def vector(self, text: str, phrases: Sequence[Phrase]) -> TextVectors:
         counts = term_counter(vocabulary=self._terms).transform([text]).toarray()
-        return self._vectors(counts, claims(visual_phrases(text))[None])
+        return self._vectors(counts, claims(phrases)[None])
 
     def _blocks(self, counts: np.ndarray, claimed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return unit(counts**COUNT_POWER * self._rarity), unit(claimed)

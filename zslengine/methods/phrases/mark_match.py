@@ -31,5 +31,8 @@ class MarkMatch(WhitenedCentres):
         return cls(replace(Whitening.fit(filled, np.zeros(len(filled), int), SHRINKAGE), mean=usual), claims)
 
     def embed(self, features: np.ndarray) -> np.ndarray:
+        return self.whitening(self.filled(features))
+
+    def filled(self, probabilities: np.ndarray) -> np.ndarray:
         """A hidden part counts neither way."""
-        return self.whitening(np.where(_in_sight(features), features, self.whitening.mean))
+        return np.where(_in_sight(probabilities), probabilities, self.whitening.mean)

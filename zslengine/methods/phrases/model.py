@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zslengine.birds.phrases.class_texts import ClassTexts
-from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.birds.phrases.parser import check_description, visual_phrases
 from zslengine.birds.phrases.phrase import Described, Phrase
 from zslengine.birds.phrases.storage import read_texts
 from zslengine.core.errors import UserError
@@ -23,21 +23,9 @@ from zslengine.methods.registry import model_of
 from zslengine.store.catalogue import detector_of, marks_of
 from zslengine.store.tables import has_features, read_features
 
-MAX_CHARACTERS = 50_000
 RIVALS_LISTED = 4
 # A typed description has few telling terms, so its marks count for more than an article's do in training.
 MARK_EMPHASIS = 4
-
-
-def _phrases_in(text: str) -> list[Phrase]:
-    if len(text) > MAX_CHARACTERS:
-        raise UserError(f"The description is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
-    if not (phrases := visual_phrases(text)):
-        raise UserError(
-            "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
-            "as in: yellow breast, streaked wings, hooked bill."
-        )
-    return phrases
 
 
 @dataclass(frozen=True)
@@ -71,8 +59,27 @@ class PhrasesModel(WhitenedModel[PhraseScorer], ReadsDescriptions):
         return dict(zip(self._texts.classes, self._texts.phrases, strict=True))
 
     def describe(self, text: str) -> Described:
-        phrases, vector = _phrases_in(text), self._space.vector(text)
+        check_description(text)
+        return self.place(text)
+
+    def place(self, text: str) -> Described:
+        phrases = visual_phrases(text)
+        vector = self._space.vector(text, phrases)
         return Described(phrases, self._ridge.predict(self._kernel(vector))[0], vector.claims[0])
+
+    def place_class(self, name: str) -> Described:
+        row = self._texts.classes.index(name)
+        return Described(self._texts.phrases[row], self._article_centres[row], self._space.classes.claims[row])
+
+    def embed(self, vectors: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.fitted.embed(vectors, marks)
+
+    def part_shares(self, centres: np.ndarray, claims: np.ndarray, vector: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        weights, centred = self.fitted.match.whitening.as_linear(claims, self.fitted.match.filled(marks[None])[0])
+        shares = weights * centred @ np.equal.outer([mark.part for mark in MARKS], ALL_PARTS)
+        if self.shares:
+            shares += self.shares(*self.fitted.appearance.whitening.as_linear(centres, vector))[:, :-1]
+        return shares
 
     def rank(self, described: Described, count: int, *, unseen_only: bool = False) -> dict[str, Any]:
         split, scores = self.split, self.fitted.score_texts(self._photos, described.centre, described.claims)
@@ -135,6 +142,10 @@ class PhrasesModel(WhitenedModel[PhraseScorer], ReadsDescriptions):
             vectors = photo_vectors(whole, self.detector.part_features() if self.detector else None)
         return self.fitted.embed(vectors, stored_marks(marks_of(self.run), len(vectors)))
 
+    @cached_property
+    def _seen(self) -> TextVectors:
+        return TextVectors(*(block.astype(float) for block in self._space.classes.take(~self.split.unseen)))
+
     def _kernel(self, vectors: TextVectors) -> np.ndarray:
         """With the seen classes' articles."""
-        return vectors.kernel(self._space.classes.take(~self.split.unseen), self.run.manifest.settings["phrase_weight"])
+        return vectors.kernel(self._seen, self.run.manifest.settings["phrase_weight"])

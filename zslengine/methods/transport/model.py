@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.parts.features import BirdCrop
-from zslengine.data.splits import Role
 from zslengine.methods.classification import REMAINDER, WHOLE_BIRD, Classification
 from zslengine.methods.common.calibration import Calibration
-from zslengine.methods.common.whitened_centres import WhitenedCentres, WhitenedModel, photo_vectors
+from zslengine.methods.common.novelty import NoveltyCalibration, shipped_novelty
+from zslengine.methods.common.whitened_centres import WhitenedCentres, WhitenedModel
+from zslengine.methods.common.whitening import unit
 from zslengine.methods.model import DetectsNovelty
-from zslengine.methods.transport.part_shares import PartShares
 
 
 @dataclass(frozen=True)
@@ -29,23 +31,26 @@ class TransportModel(WhitenedModel[CalibratedCentres], DetectsNovelty):
         return CalibratedCentres(stored.whitening, stored.centres, calibration)
 
     def loaded(self) -> Self:
-        _ = self._shares
+        _ = self.shares
         return super().loaded()
 
     def classify(self, crop: BirdCrop) -> Classification:
-        weights, vector = self.fitted.as_linear(self.photo_vector(crop))
-        contributions = self._shares(weights, vector) if self._shares else weights @ vector[:, None]
-        sources = (*ALL_PARTS, REMAINDER) if self._shares else (WHOLE_BIRD,)
-        probabilities = self.fitted.calibration.probabilities(contributions.sum(axis=1))
+        weights, vector = self.fitted.whitening.as_linear(unit(self.fitted.centres), self.photo_vector(crop))
+        contributions = self.shares(weights, vector) if self.shares else weights @ vector[:, None]
+        sources = (*ALL_PARTS, REMAINDER) if self.shares else (WHOLE_BIRD,)
+        probabilities = self._calibration.probabilities(contributions.sum(axis=1))
         return Classification(self.split.classes, self.split.unseen, sources, contributions, probabilities)
 
     def is_unfamiliar(self, classification: Classification) -> bool:
-        return self.fitted.calibration.is_unfamiliar(classification.contributions.sum(axis=1))
+        return self._calibration.is_unfamiliar(classification.contributions.sum(axis=1))
+
+    def typical_vectors(self) -> np.ndarray:
+        return self.fitted.whitening.mean + self.fitted.whitening.undamp(self.fitted.centres)
 
     @cached_property
-    def _shares(self) -> PartShares | None:
-        if self.detector is None:
-            return None
-        training = self.split.rows(Role.TRAIN)
-        whole, parts = self.detector.whole_features()[training], self.detector.part_features()[training]
-        return PartShares(photo_vectors(whole, parts), whole.shape[1], parts.shape[1])
+    def _calibration(self) -> Calibration | NoveltyCalibration:
+        """The built-in run's was fitted again with birds that it does not know, which a run's own data lacks."""
+        shipped = shipped_novelty()
+        if shipped.run == self.run.manifest.content_hash:
+            return NoveltyCalibration(self.fitted.centres, shipped)
+        return self.fitted.calibration

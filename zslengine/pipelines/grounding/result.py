@@ -10,7 +10,10 @@ from zslengine.birds.marks.vocabulary import TRAITS
 from zslengine.birds.phrases.phrase import Phrase
 from zslengine.birds.phrases.verdicts import verdicts
 from zslengine.data.anatomy import is_present
+from zslengine.guides.fusion import speaking_for
+from zslengine.guides.ranking import NAMED_FROM, Status
 from zslengine.methods.classification import Classification
+from zslengine.store.guides.catalogue import CUB
 
 # A mark that is less likely than not is listed only if it is a part's or the crown's colour, and is never shown.
 SHOWN_FROM = 0.5
@@ -36,6 +39,21 @@ class Grounding:
     phrases: dict[str, list[Phrase]]  # each class's description
     wholes: dict[str, np.ndarray]  # the whole bird's feature, by backbone
     text_features: np.ndarray  # the photo's vector, as the model that reads descriptions takes it
+    guide: str = CUB
+    # For the likeliest species, each kind of evidence's log likelihood ratio. None where a run names the species.
+    evidence: dict[str, float] | None = None
+
+    @property
+    def status(self) -> Status:
+        best = self.classification.probabilities[self.classification.likeliest[0]]
+        return "not listed" if self.unfamiliar else "named" if best >= NAMED_FROM else "doubtful"
+
+    @property
+    def named_by(self) -> list[str]:
+        """The kinds of evidence that speak for the likeliest species, the strongest first."""
+        if self.evidence is not None:
+            return speaking_for(self.evidence)
+        return ["attributes" if self.classification.unseen[self.classification.likeliest[0]] else "photos"]
 
     @property
     def box(self) -> np.ndarray:
@@ -75,10 +93,15 @@ class Grounding:
             "parts": {name: self._part(row) for row, name in enumerate(BIRD.parts)},
             "species": [self.classification.species(label) for label in likeliest],
             "unfamiliar": self.unfamiliar,
-            "why": self.classification.why(*likeliest[:2]),
+            "why": self.classification.why(*likeliest[:2]) if likeliest[1:] else None,
             "phrases": self.judged(self.phrases.get(self.classification.classes[likeliest[0]], [])),
             "article": self.article,
             "birds": birds,
+            "guide": self.guide,
+            "status": self.status,
+            "unlisted": round(self.classification.unlisted, 4),
+            "named_by": self.named_by,
+            "evidence": self.evidence,
         }
 
     def _part(self, row: int) -> dict[str, Any] | None:
@@ -94,7 +117,7 @@ class Grounding:
 
 
 def no_bird(size: tuple[int, int]) -> dict[str, Any]:
-    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
+    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": [], "status": "no bird"}
 
 
 def shown_marks(part: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""Fit the constants of field guides, and measure guides on species that the fit never saw."""

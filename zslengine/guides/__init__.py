@@ -1,0 +1,1 @@
+"""Naming birds by a field guide. Nothing here imports torch."""

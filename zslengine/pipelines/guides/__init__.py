@@ -1,0 +1,1 @@
+"""Making guides, and naming one photo by a guide."""

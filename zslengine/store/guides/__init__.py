@@ -1,0 +1,1 @@
+"""Field guides on disk. See docs/guides.md."""
