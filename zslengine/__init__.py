@@ -4,11 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from zslengine.api import Run, ground, load_run, train
+    from zslengine.api import Guide, Run, add_to_guide, ground, load_guide, load_run, sort, train
     from zslengine.core.errors import UserError
     from zslengine.core.settings import MethodSettings
 
-__all__ = ["MethodSettings", "Run", "UserError", "ground", "load_run", "train"]
+__all__ = [
+    "Guide",
+    "MethodSettings",
+    "Run",
+    "UserError",
+    "add_to_guide",
+    "ground",
+    "load_guide",
+    "load_run",
+    "sort",
+    "train",
+]
 _HOMES = {"UserError": "core.errors", "MethodSettings": "core.settings"}
 
 

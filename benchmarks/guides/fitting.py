@@ -58,7 +58,9 @@ def _guide(birds: Birds, species: np.ndarray, random: np.random.Generator) -> Tr
     examples = random.choice([1, 1, 2, MOST_EXAMPLES])
     drawn = trial(birds, listed, species, kinds, random, examples=examples, scientific=random.random() < 0.3)
     unlisted, sizes = drawn.truth == len(listed), np.bincount(birds.labels[drawn.rows])[birds.labels[drawn.rows]]
-    shares = np.where(unlisted, UNLISTED_SHARE / (len(species) - len(listed)), (1 - UNLISTED_SHARE) / len(listed)) / sizes
+    shares = (
+        np.where(unlisted, UNLISTED_SHARE / (len(species) - len(listed)), (1 - UNLISTED_SHARE) / len(listed)) / sizes
+    )
     return drawn.of(random.choice(len(shares), PHOTOS_A_GUIDE, p=shares / shares.sum()))
 
 
@@ -78,7 +80,8 @@ def _fit_weights(birds: Birds, guides: list[Trial]) -> dict[str, dict[str, float
     for guide in guides:
         has = np.array(guide.evidence.combinations)
         terms = {
-            term: birds.cues[guide.rows] @ classifier(guide.evidence, {own: {term: 1} for own in has}).T for term in TERMS
+            term: birds.cues[guide.rows] @ classifier(guide.evidence, {own: {term: 1} for own in has}).T
+            for term in TERMS
         }
         used = [at for at, (own, _) in enumerate(keys) if own in has]
         design = np.stack([terms[keys[at][1]] * (has == keys[at][0]) for at in used], axis=2)

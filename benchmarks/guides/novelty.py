@@ -71,7 +71,10 @@ def novelty_rows(groups: dict[str, list[Scored]], novelty: Novelty) -> list[list
     own, rows = model_of(built_in_that(DetectsNovelty), DetectsNovelty).fitted.calibration, []
     for group, folds in groups.items():
         rows.append([group])
-        for make in (lambda centres: replace(own, centres=centres), lambda centres: NoveltyCalibration(centres, novelty)):
+        for make in (
+            lambda centres: replace(own, centres=centres),
+            lambda centres: NoveltyCalibration(centres, novelty),
+        ):
             warned, best = np.array(
                 [
                     (calibration.is_unfamiliar(scores), calibration.probabilities(scores).max())
@@ -80,5 +83,7 @@ def novelty_rows(groups: dict[str, list[Scored]], novelty: Novelty) -> list[list
                     for scores in fold.scores
                 ]
             ).T
-            rows[-1].append(" / ".join(f"{100 * flags.mean():.1f}" for flags in (warned, best >= NAMED_FROM, best > 0.99)))
+            rows[-1].append(
+                " / ".join(f"{100 * flags.mean():.1f}" for flags in (warned, best >= NAMED_FROM, best > 0.99))
+            )
     return rows

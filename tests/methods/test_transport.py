@@ -9,9 +9,9 @@ from zslengine.core.progress import SILENT
 from zslengine.methods.common.alignment import transport_plan
 from zslengine.methods.common.calibration import DOUBTED_SHARE, fit_centre_calibration
 from zslengine.methods.common.centre_prior import CentrePrior, CentreRidge
+from zslengine.methods.common.part_shares import PartShares
 from zslengine.methods.common.whitening import Whitening, unit
 from zslengine.methods.transport import fit as transport
-from zslengine.methods.transport.part_shares import PartShares
 from zslengine.methods.transport.spec import TransportSettings
 
 UNSEEN_LABELS = np.repeat(np.arange(34, 40), 15)
@@ -82,7 +82,7 @@ def test_whitening_evens_out_the_spread_within_classes():
 
 def test_contributions_add_up_to_the_scores(world):
     model, photo = fit(world[0]), world[0].unlabelled[0]
-    shares = PartShares(world[0].features, 12, 3)(*model.as_linear(photo))
+    shares = PartShares(world[0].features, 12, 3)(*model.whitening.as_linear(unit(model.centres), photo))
     assert shares.sum(axis=1) == pytest.approx(model.score(photo[None])[0], abs=1e-5)
 
 

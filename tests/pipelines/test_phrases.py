@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from zslengine.birds.marks.vocabulary import COLUMN_OF, Mark, agreeing, mark_support
-from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.birds.phrases.parser import MAX_CHARACTERS, visual_phrases
 from zslengine.birds.phrases.storage import read_texts
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.data.articles import read_articles
 from zslengine.data.benchmarks.cub import read_cub
 from zslengine.jobs.request import Request
-from zslengine.methods.phrases.model import MAX_CHARACTERS, PhrasesModel
+from zslengine.methods.phrases.model import PhrasesModel
 from zslengine.pipelines.training.launch import train_here
 from zslengine.store.catalogue import built_in, marks_of
 from zslengine.store.tables import read_split

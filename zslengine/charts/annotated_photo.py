@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from zslengine.charts.style import INK, PART_COLOURS
 from zslengine.data.photos import Photo
-from zslengine.pipelines.grounding.result import UNFAMILIAR, shown_marks
+from zslengine.pipelines.grounding.result import shown_marks, warning
 
 PHOTO_SIDE = 1200
 LEGEND_WIDTH = 760
@@ -23,7 +23,7 @@ def annotated_png(photo: Photo, grounding: dict[str, Any]) -> bytes:
     bird = ImageOps.contain(photo.cut(view), (PHOTO_SIDE, PHOTO_SIDE), Image.Resampling.LANCZOS)
     parts = {name: part for name, part in grounding["parts"].items() if part}
     best = grounding["species"][0]
-    title = UNFAMILIAR if grounding["unfamiliar"] else f"{best['name']} ({min(best['score'], 0.99):.0%})"
+    title = warning(grounding) if grounding["unfamiliar"] else f"{best['name']} ({min(best['score'], 0.99):.0%})"
     entries = [(None, title)] + [
         (PART_COLOURS[name], f"{name}: {', '.join(mark['phrase'] for mark in shown_marks(part)) or 'no clear mark'}")
         for name, part in parts.items()

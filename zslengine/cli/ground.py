@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -9,19 +10,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from zslengine.cli.options import AsJson, Device
+from zslengine.cli.options import AsJson, Device, Use, kinds_in
+from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 from zslengine.methods.model import ReadsDescriptions
 from zslengine.methods.registry import model_of
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.store.catalogue import find_run
+from zslengine.store.guides.catalogue import CUB, open_guide
 
 if TYPE_CHECKING:
     from zslengine.pipelines.grounding.grounder import Grounder
 
 
 def ground(
-    photos: Annotated[list[str], typer.Argument(metavar="PHOTO...")],
+    photos: Annotated[list[str], typer.Argument(metavar="PHOTO_OR_FOLDER...")],
+    guide: Annotated[str, typer.Option("--guide", metavar="GUIDE", help="The species that compete.")] = CUB,
+    use: Use = None,
     run: Annotated[
         list[str] | None,
         typer.Option("--run", metavar="RUN", help="Use this in place of the built-in run of its kind."),
@@ -32,7 +37,7 @@ def ground(
         typer.Option(metavar="X0 Y0 X1 Y1", help="Look only here, in pixels."),
     ] = None,
     describe: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="A description to compete with the species' articles.")
+        list[str] | None, typer.Option(metavar="TEXT", help="A description to compete with CUB's articles.")
     ] = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one photo's annotated picture, as a PNG.")
@@ -43,22 +48,25 @@ def ground(
     """Find the bird in each photo, its parts, their field marks and terms, and the likeliest species."""
     from zslengine.data.photos import read_photo
     from zslengine.pipelines.grounding.result import no_bird
+    from zslengine.pipelines.guides.grounding import GuideGrounder, needs_namer
 
-    runs = grounding_runs(*map(find_run, run or []))
+    runs, chosen, kinds = grounding_runs(*map(find_run, run or [])), open_guide(guide), kinds_in(use)
+    by_guide = needs_namer(chosen, kinds, runs)
+    photos = [file for given in photos for file in _files(given)]
     if box and not all(map(math.isfinite, box)):
         raise UserError("--box takes four finite numbers: x0, y0, x1, y1.")
     if picture and (len(photos) > 1 or picture.exists() or picture.suffix.lower() != ".png"):
         raise UserError("--picture takes one photo, and the name of a new file that ends in .png.")
-    if describe is not None:
-        describer = model_of(runs[ReadsDescriptions], ReadsDescriptions)
-        described = describer.describe(describe)
+    describer = model_of(runs[ReadsDescriptions], ReadsDescriptions)
+    descriptions = [(text, describer.describe(text)) for text in describe or []]
 
     @cache
-    def grounder() -> "Grounder":
+    def models() -> tuple["Grounder", GuideGrounder | None]:
         """Loaded at the first readable photo, so that a refusal is quick."""
         from zslengine.pipelines.grounding.grounder import Grounder
 
-        return Grounder(runs, device)
+        with TerminalProgress() as progress:
+            return Grounder(runs, device), GuideGrounder(chosen, kinds, device, progress) if by_guide else None
 
     refused = False
     for file in photos:
@@ -67,16 +75,22 @@ def ground(
         except UserError as error:
             refused = _refuse(file, error, as_json)
             continue
-        models = grounder()
+        grounder, namer = models()
         try:
-            sighting = models.sight(photo, box, bird - 1)
+            sighting = grounder.sight(photo, box, bird - 1)
         except UserError as error:
             refused = _refuse(file, error, as_json)
             continue
+        if sighting and namer:
+            sighting = namer.name(sighting, photo)
         grounding = sighting.report() if sighting else no_bird(photo.size)
-        if sighting and describe is not None:
-            contest = describer.contest(described, sighting.text_features, sighting.marks)
-            grounding["description"] = contest | {"phrases": sighting.judged(described.phrases)}
+        if sighting and descriptions:
+            grounding["descriptions"] = [
+                describer.contest(described, sighting.text_features, sighting.marks)
+                | {"phrases": sighting.judged(described.phrases), "text": text}
+                for text, described in descriptions
+            ]
+            grounding["description"] = grounding["descriptions"][-1]
         print(json.dumps({"file": file, **grounding}) if as_json else _in_words(file, grounding), flush=True)
         if sighting and picture:
             from zslengine.charts.annotated_photo import annotated_png
@@ -84,6 +98,19 @@ def ground(
             picture.write_bytes(annotated_png(photo, grounding))
     if refused:
         raise typer.Exit(1)
+
+
+def _files(given: str) -> list[str]:
+    from zslengine.data.photo_tree import photos_under
+
+    if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return [given]
+    tree = photos_under(Path(given))
+    if not tree.paths:
+        raise UserError(f"{_printable(given)} holds no photos. Give photos, or a folder of them.")
+    for note in tree.notes:
+        print(f"zsl: {_printable(note)}", file=sys.stderr)
+    return [str(Path(given, path)) for path in tree.paths]
 
 
 def _refuse(file: str, error: UserError, as_json: bool) -> bool:
@@ -98,20 +125,30 @@ def _printable(file: str) -> str:
 
 
 def _in_words(file: str, grounding: dict[str, Any]) -> str:
-    from zslengine.pipelines.grounding.result import UNFAMILIAR, shown_marks
+    from zslengine.pipelines.grounding.result import WEB_TRAINED, shown_marks, warning
 
     if grounding["bird"] is None:
         return f"{_printable(file)}: no bird found"
     lines = [_printable(file)]
     if (birds := len(grounding["birds"])) > 1:
         lines.append(f"  One of {birds} birds. Choose another with --bird.")
+    by_guide = grounding["evidence"] is not None
     if grounding["unfamiliar"]:
-        lines.append(f"  {UNFAMILIAR} The nearest are {', '.join(each['name'] for each in grounding['species'])}.")
+        lines.append(
+            f"  {warning(grounding)} The nearest are {', '.join(each['name'] for each in grounding['species'])}."
+        )
+        lines.append("  To add its species to a guide, see `zsl guide add --help`.")
     else:
         for species in grounding["species"]:
-            lines.append(f"  {species['score']:6.1%}  {species['name']} ({'seen' if species['seen'] else 'unseen'})")
-    if own := grounding.get("description"):
-        lines.append(f"  Among the articles, your description ranks {own['rank']} of {own['of']}.")
+            seen = "" if by_guide else f" ({'seen' if species['seen'] else 'unseen'})"
+            lines.append(f"  {species['score']:6.1%}  {species['name']}{seen}")
+        lines.append(f"  {grounding['unlisted']:6.1%}  none of the guide's species")
+        if by_guide:
+            lines.append(f"  {grounding['status'].capitalize()}, by {' and '.join(grounding['named_by']) or 'little'}.")
+            lines += [f"  {WEB_TRAINED}"] if "names" in grounding["evidence"] else []
+    for number, own in enumerate(descriptions := grounding.get("descriptions", []), start=1):
+        which = f" {number}" if descriptions[1:] else ""
+        lines.append(f"  Among the articles, your description{which} ranks {own['rank']} of {own['of']}.")
     parts = grounding["parts"]
     lines.append("  Field marks")
     for name, part in parts.items():

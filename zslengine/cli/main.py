@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from zslengine.cli import data, describe, export, ground, inspect, layout, manage, predictions, serve, sweep, train
+from zslengine.cli import (
+    data,
+    describe,
+    export,
+    ground,
+    guide,
+    inspect,
+    layout,
+    manage,
+    predictions,
+    serve,
+    sort,
+    sweep,
+    train,
+)
 from zslengine.core.errors import UserError
 
 cli = typer.Typer(
@@ -16,6 +30,8 @@ cli = typer.Typer(
 )
 cli.command("app")(serve.serve)
 cli.command()(ground.ground)
+cli.add_typer(guide.commands, name="guide")
+cli.command()(sort.sort)
 cli.command()(describe.describe)
 cli.command()(train.train)
 cli.command()(train.resume)

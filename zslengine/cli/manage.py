@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from zslengine.cli.options import AsJson, RunName
+from zslengine.cli.terminal import confirm
 from zslengine.core.errors import UserError, some
 from zslengine.core.files import write_bytes
 from zslengine.store.catalogue import find_run
@@ -41,10 +42,7 @@ def delete(
     leaving = check_deletable(list(map(find_run, runs)))
     names = ", ".join(run.name for run in leaving)
     if not yes:
-        print(f"Delete {names} for good? [y/N] ", end="", file=sys.stderr, flush=True)
-        answer = sys.stdin.readline()
-        if answer.strip().casefold() not in ("y", "yes"):
-            raise UserError("Nothing was deleted. Answer y, or add --yes.")
+        confirm(f"Delete {names} for good?")
     delete_runs(leaving)
     print(f"Deleted {names}.", file=sys.stderr)
 
@@ -88,7 +86,8 @@ def import_(
 
 def cache(
     clear: Annotated[
-        Literal["features", "teacher", "layouts", "checks", "all"] | None, typer.Option(help="Empty this cache first.")
+        Literal["features", "teacher", "layouts", "checks", "guides", "all"] | None,
+        typer.Option(help="Empty this cache first."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

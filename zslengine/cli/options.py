@@ -23,6 +23,10 @@ Data = Annotated[Path | None, _folder("A data set's folder, or its parent.")]
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
+Use = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KINDS", help="Of names, descriptions and photos, with commas [all that the guide has]."),
+]
 
 Method = Annotated[str, typer.Argument(metavar="METHOD", help=f"{', '.join(package_names())}, or one that you added.")]
 SplitName = Annotated[
@@ -86,3 +90,7 @@ def make_request(
         processes=processes,
         slurm=parse_slurm_options(slurm_options or []) if slurm or slurm_options else None,
     )
+
+
+def kinds_in(use: list[str] | None) -> list[str] | None:
+    return [kind.strip() for given in use for kind in given.split(",")] if use else None

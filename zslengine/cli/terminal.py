@@ -5,7 +5,14 @@ from typing import Self
 
 from tqdm import tqdm
 
+from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
+
+
+def confirm(question: str) -> None:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
+        raise UserError("Nothing was deleted. Answer y, or add --yes.")
 
 
 class TerminalProgress(Progress):

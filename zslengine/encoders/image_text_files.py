@@ -15,9 +15,10 @@ from tqdm import tqdm
 from zslengine.core.errors import UserError, first_line, some
 from zslengine.core.files import digest_values, read_json
 from zslengine.core.progress import SILENT, Progress
+from zslengine.core.settings import DEFAULT_IMAGE_TEXT_MODEL
 from zslengine.core.workspace import workspace
 
-DEFAULT_MODEL = "google/siglip-base-patch16-224"
+DEFAULT_MODEL = DEFAULT_IMAGE_TEXT_MODEL
 OPEN_CLIP_CONFIG = "open_clip_config.json"
 _OPEN_CLIP = {OPEN_CLIP_CONFIG, "open_clip_model.safetensors"}
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"

@@ -29,7 +29,7 @@ class BuiltInModels:
     def __init__(self) -> None:
         self.text = model_of(built_in_that(ReadsDescriptions), ReadsDescriptions)
         self.parts = model_of(built_in_that(FindsParts), FindsParts)
-        self.detector_hash = self.parts.run.manifest.content_hash
+        self.detector_hash = str(self.parts.run.manifest.content_hash)
 
     @cached_property
     def rows(self) -> dict[str, int]:

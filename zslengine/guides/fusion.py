@@ -95,10 +95,7 @@ def photo_cues(
 def classifier(evidence: Evidence, weights: Weights) -> np.ndarray:
     """(species, cues): its product with a photo's cues is the ratio."""
     of_species = [weights.get(combination, NO_EVIDENCE) for combination in evidence.combinations]
-    weight = {
-        term: np.array([[own.get(term, 0)] for own in of_species], np.float32)
-        for term in TERMS
-    }
+    weight = {term: np.array([[own.get(term, 0)] for own in of_species], np.float32) for term in TERMS}
     few = (1 / np.sqrt(evidence.photo_counts.clip(min=1)))[:, None].astype(np.float32)
     by_photos = (weight["photo_centre"] + weight["photo_centre_if_few"] * few) * evidence.photo_centres
     return np.hstack(

@@ -41,7 +41,7 @@ class Links:
 def pair_features(appearance: np.ndarray, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each photo's nearest others (photos, neighbours), and what is known of each pair (photos, neighbours, 5)."""
     count = len(appearance)
-    neighbours = min(NEIGHBOURS, count - 1)
+    neighbours = max(min(NEIGHBOURS, count - 1), 0)
     rows, features = np.zeros((count, neighbours), np.int32), np.ones((count, neighbours, 5), np.float32)
     if not neighbours:
         return rows, features

@@ -52,7 +52,7 @@ class GuideNamer:
         self.kinds = [kind for kind, has in zip(KINDS, self.evidence.kinds.any(axis=0), strict=True) if has]
         if not self.kinds:
             raise UserError(
-                f"Nothing in the guide {guide.name} can name a bird yet. Encode its names, or add descriptions or photos."
+                f"The guide {guide.name} cannot name a bird yet. Encode its names, or add descriptions or photos."
             )
 
     @cached_property
@@ -108,5 +108,7 @@ class GuideNamer:
     def marks(self, label: int) -> np.ndarray:
         """(marks,) from 0 to 1, as its description states them or else its examples show them."""
         described, examples = self._descriptions[label], self.guide.species[label].examples
-        shown = np.mean([each.marks for each in examples], axis=0, dtype=np.float32) if examples else np.zeros(len(MARKS))
+        shown = (
+            np.mean([each.marks for each in examples], axis=0, dtype=np.float32) if examples else np.zeros(len(MARKS))
+        )
         return filled_in(described["marks"], shown) if described else shown

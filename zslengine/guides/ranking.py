@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class Ranking:
     probabilities: np.ndarray  # (photos, shortlist)
     unlisted: np.ndarray  # (photos,) the probability of none of these
 
-    @property
+    @cached_property
     def statuses(self) -> list[Status]:
         return list(map(status_of, self.probabilities[:, 0], self.unlisted))
 
@@ -62,9 +63,10 @@ def probabilities_alone(ratios: np.ndarray) -> np.ndarray:
     return softmax(np.concatenate([ratios, none], axis=-1), axis=-1)
 
 
-def rank_alone(cues: np.ndarray, classifier: np.ndarray) -> Ranking:
-    labels, ratios, rest = _shortlists(cues, classifier)
-    return _ranking(labels, softmax(np.c_[ratios, rest, np.full(len(cues), _none_of(len(classifier)))], axis=1))
+def rank_alone(cues: np.ndarray, classifier: np.ndarray, corrected: np.ndarray | None = None) -> Ranking:
+    taught, is_answer = _answers(np.full(len(cues), UNCORRECTED) if corrected is None else corrected, len(classifier))
+    labels, ratios, rest = _shortlists(cues, classifier, taught, CERTAIN * is_answer[:, :-1])
+    return _ranking(labels, np.c_[ratios, rest, CERTAIN * is_answer[:, -1] + _none_of(len(classifier))])
 
 
 def rank_together(
@@ -83,21 +85,27 @@ def rank_together(
     """
     species, support, known = len(classifier), links.support[:, None], corrected != UNCORRECTED
     pooled = cues + support * (settings.own * cues + settings.neighbours * links.spread(cues))
-    taught = np.setdiff1d(corrected, [UNCORRECTED, species])
-    is_answer = corrected[:, None] == np.r_[taught, species]
+    taught, is_answer = _answers(corrected, species)
     votes = settings.corrections * np.sqrt(links.spread(is_answer.astype(np.float32))) + CERTAIN * is_answer
     labels, ratios, rest = _shortlists(pooled, classifier, taught, votes[:, :-1])
     none, typical = votes[:, -1] - settings.listed * support[:, 0], unit(links.spread(appearance))
 
-    belief = softmax(np.c_[ratios, rest, none + _none_of(species)], axis=1)
+    logits = np.c_[ratios, rest, none + _none_of(species)]
     for _ in range(ROUNDS):
+        belief = softmax(logits, axis=1)
         presence, cosines = _against_centres(appearance, typical, labels, ratios, belief[:, :-2], known)
         moved = settings.centre * support * presence * (cosines - settings.neutral_cosine)
         # Each photo is left out of the share that makes its own prior, or it would confirm itself.
         unlisted = belief[:, -1].sum() - belief[:, -1] + UNLISTED_SHARE * UNLISTED_SHARE_PHOTOS
         share = unlisted / (len(cues) - 1 + UNLISTED_SHARE_PHOTOS)
-        belief = softmax(np.c_[ratios + moved, rest, none + np.log(species * share / (1 - share))], axis=1)
-    return _ranking(labels, belief)
+        logits = np.c_[ratios + moved, rest, none + np.log(species * share / (1 - share))]
+    return _ranking(labels, logits)
+
+
+def _answers(corrected: np.ndarray, species: int) -> tuple[np.ndarray, np.ndarray]:
+    """The species that corrections name, and flags (photos, those species and none of these)."""
+    taught = np.setdiff1d(corrected, [UNCORRECTED, species])
+    return taught, corrected[:, None] == np.r_[taught, species]
 
 
 def _against_centres(
@@ -138,15 +146,14 @@ def _none_of(species: int) -> float:
 
 
 def _shortlists(
-    cues: np.ndarray, classifier: np.ndarray, favoured: np.ndarray | None = None, bonus: np.ndarray | None = None
+    cues: np.ndarray, classifier: np.ndarray, favoured: np.ndarray, bonus: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each photo's best species, their log ratios, and the log of the sum of all the others' ratios."""
     count = min(SHORTLIST, len(classifier))
     labels, best, rest = np.zeros((len(cues), count), np.int32), np.zeros((len(cues), count)), np.zeros(len(cues))
     for chunk in _chunks(len(cues), len(classifier)):
         ratios = cues[chunk] @ classifier.T
-        if bonus is not None:
-            ratios[:, favoured] += bonus[chunk]
+        ratios[:, favoured] += bonus[chunk]
         labels[chunk] = np.argpartition(-ratios, count - 1, axis=1)[:, :count]
         best[chunk] = np.take_along_axis(ratios, labels[chunk], axis=1)
         np.put_along_axis(ratios, labels[chunk], -1e4, axis=1)
@@ -154,7 +161,7 @@ def _shortlists(
     return labels, best, rest
 
 
-def _ranking(labels: np.ndarray, belief: np.ndarray) -> Ranking:
-    """`belief` is over the shortlist, the other species and none of these."""
-    order = np.argsort(-belief[:, :-2], axis=1, kind="stable")
+def _ranking(labels: np.ndarray, logits: np.ndarray) -> Ranking:
+    """`logits` are of the shortlist, the other species and none of these."""
+    order, belief = np.argsort(-logits[:, :-2], axis=1, kind="stable"), softmax(logits, axis=1)
     return Ranking(np.take_along_axis(labels, order, axis=1), np.take_along_axis(belief, order, axis=1), belief[:, -1])

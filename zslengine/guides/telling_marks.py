@@ -27,7 +27,7 @@ def filled_in(marks: np.ndarray, fallback: np.ndarray) -> np.ndarray:
 
 
 def telling_marks(species: np.ndarray, rival: np.ndarray, photo: np.ndarray) -> list[TellingMark]:
-    """All three are (marks,). Traits that are known of both come first, and then those that the photo is clearest on."""
+    """All three are (marks,). Traits that are known of both come first, then those that the photo is clearest on."""
     found = []
     for trait in TRAITS:
         ours, theirs, shown = species[trait.columns], rival[trait.columns], photo[trait.columns]

@@ -19,6 +19,7 @@ CACHES = {
     "teacher": "Mean Teacher's frozen blocks",
     "layouts": "Extra t-SNE and UMAP layouts",
     "checks": "Photo fingerprints from data checks",
+    "guides": "Encoded texts and photos of field guides",
 }
 
 
@@ -68,4 +69,6 @@ def _folders(kind: str) -> list[Path]:
 
 
 def _kind_of(folder: str) -> str:
+    if folder.endswith("guides"):
+        return "guides"
     return "checks" if folder.endswith("checks") else "teacher" if "-trunk-" in folder else "features"

@@ -45,6 +45,7 @@ def fetch_articles(
     titles: Mapping[str, str] | None = None,
     mirror: str | None = None,
     progress: Progress = SILENT,
+    remember: bool = True,
 ) -> ArticleReport:
     """Fetch what the folder lacks, and what `titles` changes. A file that the user wrote or edited always stays."""
     folder = into / "articles"
@@ -72,7 +73,7 @@ def fetch_articles(
             entries[name] = entry
         progress.advance(STAGE, len(classes), len(classes))
     report = ArticleReport(folder=folder, classes=len(classes), findings=review(entries) + overruled)
-    if not report.lacking:  # training would refuse the folder, where the built-in term weights work
+    if remember and not report.lacking:  # training would refuse the folder, where the built-in term weights work
         remember_source("articles", folder)
     return report
 

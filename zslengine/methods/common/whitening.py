@@ -43,7 +43,7 @@ class Whitening:
         return vectors + (vectors @ self._unit_axes.T * self.damping / (1 - self.damping)) @ self._unit_axes
 
     def as_linear(self, centres: np.ndarray, feature: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights and a vector on the feature's own axes, whose product is that of `centres` and the whitened feature."""
+        """Weights and a vector on the feature's own axes, whose product is `centres` times the whitened feature."""
         centred = feature - self.mean
         return self.damp(centres), centred / max(np.linalg.norm(self.damp(centred)), 1e-9)
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.marks.vocabulary import MARKS
 from zslengine.birds.phrases.class_texts import ClassTexts
 from zslengine.birds.phrases.parser import check_description, visual_phrases
 from zslengine.birds.phrases.phrase import Described, Phrase
 from zslengine.birds.phrases.storage import read_texts
-from zslengine.core.errors import UserError
 from zslengine.data.dataset import UNLABELLED, species_name
 from zslengine.methods.common.centre_prior import CentreRidge
 from zslengine.methods.common.whitened_centres import WhitenedCentres, WhitenedModel, photo_vectors

@@ -18,6 +18,9 @@ from zslengine.store.guides.catalogue import CUB
 # A mark that is less likely than not is listed only if it is a part's or the crown's colour, and is never shown.
 SHOWN_FROM = 0.5
 UNFAMILIAR = "This bird is unlike any known species."
+WEB_TRAINED = (
+    "Names are read by a model that learnt from named web photos, which is not zero-shot in the papers' sense."
+)
 _ALWAYS_LISTED = (*BIRD.parts, "crown")
 
 
@@ -118,6 +121,11 @@ class Grounding:
 
 def no_bird(size: tuple[int, int]) -> dict[str, Any]:
     return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": [], "status": "no bird"}
+
+
+def warning(report: dict[str, Any]) -> str:
+    """For a report whose bird is `unfamiliar`."""
+    return UNFAMILIAR if report["guide"] == CUB else f"This bird fits no species of the guide {report['guide']}."
 
 
 def shown_marks(part: dict[str, Any]) -> list[dict[str, Any]]:

@@ -16,20 +16,22 @@ from zslengine.pipelines.grounding.result import Grounding
 from zslengine.pipelines.grounding.runs import GroundingRuns, grounding_runs
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.store.array_cache import ArrayCache
-from zslengine.store.guides.catalogue import open_guide
+from zslengine.store.guides.catalogue import CUB, open_guide
 from zslengine.store.guides.guide import Example, FieldGuide
 
 
-def is_default(guide: FieldGuide, use: Collection[str] | None = None) -> bool:
-    """CUB's species are named by the built-in run that was trained on them, which needs no image-and-text model."""
-    return use is None and guide is open_guide("cub")
-
-
-def check_runs_for_guide(runs: GroundingRuns) -> None:
+def needs_namer(guide: FieldGuide, use: Collection[str] | None, runs: GroundingRuns) -> bool:
+    """Not for `cub` as it is: the run that was trained on its species names them, with no image-and-text model."""
+    if use is None and guide is open_guide(CUB):
+        return False
+    kinds_to_use(guide, use)
     standing = grounding_runs()
     for role in (NamesPhotos, DetectsNovelty, ReadsDescriptions):
         if runs.get(role) != standing.get(role):
-            raise UserError(f"{runs[role].name} names species itself, so it cannot serve a guide. Choose one of the two.")
+            raise UserError(
+                f"{runs[role].name} names species itself, so it cannot serve a guide. Choose one of the two."
+            )
+    return True
 
 
 def named_by_guide(grounding: Grounding, namer: GuideNamer, image: np.ndarray | None = None) -> Grounding:
@@ -53,7 +55,7 @@ def named_by_guide(grounding: Grounding, namer: GuideNamer, image: np.ndarray | 
 
 def example_of(grounding: Grounding, digest: str) -> Example:
     vector, marks = (own.astype(np.float16) for own in (grounding.text_features, grounding.marks))
-    return Example(digest, vector, marks, str(built_in_models().detector_hash))
+    return Example(digest, vector, marks, built_in_models().detector_hash)
 
 
 class GuideGrounder:

@@ -11,10 +11,11 @@ from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
 from zslengine.core.workspace import workspace
 from zslengine.data.dataset import species_name
-from zslengine.store.catalogue import built_in
+from zslengine.store.catalogue import BUILT_IN, built_in
 from zslengine.store.guides.file import SUFFIX, from_bytes, to_bytes
 from zslengine.store.guides.guide import FieldGuide, Species
 from zslengine.store.names import check_name, folded
+from zslengine.store.tables import read_split
 
 CUB = "cub"
 
@@ -29,11 +30,15 @@ def stored_name(name: str) -> str | None:
     return next((own for own in guide_names() if folded(own) == folded(name)), None)
 
 
+def existing_name(name: str) -> str:
+    if own := stored_name(name):
+        return own
+    raise UserError(f"There is no guide named {name[:80]!r}. `zsl guide list` shows them.")
+
+
 def open_guide(name: str) -> FieldGuide:
     """The same object for as long as the file stays as it is."""
-    own = stored_name(name)
-    if own is None:
-        raise UserError(f"There is no guide named {name[:80]!r}. `zsl guide list` shows them.")
+    own = existing_name(name)
     if own == CUB:
         return _cub()
     file = _file(own)
@@ -70,12 +75,12 @@ def remove_guide(name: str) -> None:
     """A damaged guide can be removed too."""
     check_changeable(name)
     with _lock():
-        _file(stored_name(name) or open_guide(name).name).unlink()
+        _file(existing_name(name)).unlink()
 
 
 @cache
 def _cub() -> FieldGuide:
-    classes = built_in("phrases").read_json("split")["classes"]
+    classes = read_split(built_in(next(iter(BUILT_IN)))).classes
     return FieldGuide(CUB, tuple(Species(species_name(own), built_in=own) for own in classes))
 
 

@@ -123,7 +123,7 @@ class FieldGuide:
         )
 
     def correcting(self, digest: str, answer: str | None, example: Example | None) -> Self:
-        """`answer` is a species, which is added if it is new, or NOT_LISTED or NO_BIRD. None takes a correction back."""
+        """`answer` is a species, which is added if it is new, or NOT_LISTED or NO_BIRD. None undoes a correction."""
         species = tuple(
             replace(own, examples=tuple(example for example in own.examples if example.digest != digest))
             for own in self.species
