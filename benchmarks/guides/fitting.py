@@ -21,7 +21,7 @@ from zslengine.guides.ranking import (
 
 GUIDES = 700
 PHOTOS_A_GUIDE = 24
-FOLDERS = 12
+FOLDERS = 15
 CORRECTED_SHARE = 0.05
 RIDGE = 5e-4
 LEADS = {"names": ("descriptions", "names"), "photos": ("photos",), "descriptions": ("descriptions",)}
@@ -65,11 +65,11 @@ def _guide(birds: Birds, species: np.ndarray, random: np.random.Generator) -> Tr
 
 
 def _folder(birds: Birds, species: np.ndarray, kinds: tuple[str, ...], at: int, random: np.random.Generator) -> Trial:
-    """In turn: all species present, a fifth present, half unlisted, and uneven sizes with some unlisted."""
+    """In turn: all species present, a fifth present, half unlisted, uneven sizes with some unlisted, half unlisted."""
     pool = random.permutation(species)[:100]
-    listed, present = [(1, 1), (1, 0.2), (0.5, 1), (0.8, 1)][at % 4]
+    listed, present = [(1, 1), (1, 0.2), (0.5, 1), (0.8, 1), (0.5, 1)][at % 5]
     drawn = trial(birds, pool[: int(listed * len(pool))], pool[: int(present * len(pool))], flags(kinds), random)
-    return drawn.of(uneven(birds.labels[drawn.rows], random)) if at % 4 == 3 else drawn
+    return drawn.of(uneven(birds.labels[drawn.rows], random)) if at % 5 == 3 else drawn
 
 
 def _fit_weights(birds: Birds, guides: list[Trial]) -> dict[str, dict[str, float]]:
@@ -128,7 +128,7 @@ def _fit_refinement(birds: Birds, folders: list[Trial], fusion: Fusion) -> Refin
     for at, folder in enumerate(folders):
         cues, matrix = birds.cues[folder.rows], classifier(folder.evidence, fusion.weights)
         corrected = np.full(len(cues), UNCORRECTED)
-        if at >= len(folders) // 2:  # as a user corrects: the most doubtful first
+        if at % 3 == 2:  # as a user corrects: the most doubtful first
             alone = rank_alone(cues, matrix)
             sureness = np.maximum(alone.probabilities[:, 0], alone.unlisted)
             doubtful = np.argsort(sureness)[: round(CORRECTED_SHARE * len(cues))]
@@ -148,7 +148,7 @@ def _fit_refinement(birds: Birds, folders: list[Trial], fusion: Fusion) -> Refin
 
     bounds = [(-0.8, 1), (0, 2), (-2, 2), (0, 1), (0, 2), (0, 2)]
     options = {"eps": 1e-2, "ftol": 1e-3, "maxiter": 8}
-    fitted = minimize(loss, [-0.5, 0.4, 0, 0.2, 0.8, 1.2], bounds=bounds, options=options).x
+    fitted = minimize(loss, [-0.3, 0.3, 0.3, 0.25, 0.8, 1.4], bounds=bounds, options=options).x
     return Refinement(*(fitted * scale).round(3).tolist())
 
 

@@ -14,7 +14,7 @@ from zslengine.data.photos import read_photo
 from zslengine.data.species_lists import read_species_list
 from zslengine.data.text_files import read_text
 from zslengine.guides.evidence import built_in_models, encoded_descriptions, encoded_names, gather
-from zslengine.guides.fusion import photo_cues
+from zslengine.guides.fusion import centred, photo_cues
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.pipelines.guides.readings import PhotoReader
 from zslengine.store.array_cache import ArrayCache
@@ -62,14 +62,14 @@ def read_training_birds(folder: Path, progress: Progress) -> TrainingBirds:
     (common, groups), (scientific, _) = encoded_names(guide, cache), encoded_names(in_latin, cache)
     texts = gather(guide, encoded_descriptions(guide, cache, progress), common, photos=False, weak_on_latin=False)
     appearance, embedded_marks = (table.astype(np.float32) for table in models.text.embed(vectors, marks))
-    plain, scaled = (
-        photo_cues(appearance, embedded_marks, images, groups, models.seen_centres, scale=scale)
-        for scale in (False, True)
-    )
+    cues = photo_cues(appearance, embedded_marks, images, groups, models.seen_centres, scale=False)
     birds = Birds(
-        np.array(labels)[found], plain, appearance, images, texts.text_centres, texts.claims, common, scientific
+        np.array(labels)[found], cues, appearance, images, texts.text_centres, texts.claims, common, scientific
     )
-    return TrainingBirds(birds, replace(birds, cues=scaled, images=images[:, :0], scientific_names=None), vectors)
+    common, groups = centred(common, groups)
+    cues = photo_cues(appearance, embedded_marks, images, groups, models.seen_centres, scale=True)
+    with_any = replace(birds, cues=cues, images=images[:, :0], common_names=common, scientific_names=None)
+    return TrainingBirds(birds, with_any, vectors)
 
 
 def _shrunk(file: Path, seed: int, scratch: Path) -> Path:

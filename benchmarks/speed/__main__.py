@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.markdown import fill
-from benchmarks.speed import accuracy, backbone, commands, pages, scale, solvers, uploads, viewers
+from benchmarks.speed import accuracy, backbone, commands, guides, pages, scale, solvers, uploads, viewers
 from benchmarks.speed.measuring import Bench
 from zslengine.core.errors import UserError
 from zslengine.core.settings import DEFAULT_BACKBONE
@@ -27,6 +27,7 @@ STUDIES: dict[str, Callable[[Bench], list[str]]] = {
     "commands": commands.commands,
     "upload-memory": uploads.upload_memory,
     "scale": scale.scale,
+    "guides": guides.guides,
 }
 
 

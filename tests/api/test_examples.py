@@ -16,7 +16,7 @@ from zslengine.core.workspace import workspace
 from zslengine.store.run import RunFolder
 
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
-LOAD, GROUND, TRAIN, METHOD = re.findall(r"(?s)```python\n(.*?)```", PAGE)
+LOAD, GROUND, GUIDE, TRAIN, METHOD = re.findall(r"(?s)```python\n(.*?)```", PAGE)
 (COMMAND,) = re.findall(r"(?s)```sh\n(.*?)```", PAGE)
 
 
@@ -50,6 +50,13 @@ def test_grounding_takes_a_path_or_bytes(cardinal, tmp_path, monkeypatch, capsys
     grounding = run_example(GROUND)["grounding"]
     assert capsys.readouterr().out.startswith("Cardinal\n")
     assert zslengine.ground(cardinal.read_bytes(), runs=[zslengine.load_run("cub-marks")]) == grounding
+
+
+def test_a_guide_of_two_descriptions_names_the_bird(cardinal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(cardinal, "bird.jpg")
+    guide = run_example(GUIDE)["guide"]
+    assert zslengine.ground("bird.jpg", guide=guide, use=["descriptions"])["species"][0]["name"] == "Cardinal"
 
 
 def test_training_makes_an_ordinary_run():

@@ -86,7 +86,7 @@ def kinds_to_use(guide: FieldGuide, use: Collection[str] | None = None) -> list[
 def encoded_descriptions(guide: FieldGuide, cache: ArrayCache, progress: Progress = SILENT) -> list[Arrays | None]:
     """For each species: its `centre`, its `claims`, and the `marks` that it states."""
     text = built_in_models().text
-    keys = [_description_key(species, text.run.manifest.content_hash) for species in guide.species]
+    keys = [description_key(species, text.run.manifest.content_hash) for species in guide.species]
     found = cache.get(filter(None, keys))
     missing = [(key, species) for key, species in zip(keys, guide.species, strict=True) if key and key not in found]
     for start in range(0, len(missing), TEXTS_PER_WRITE):
@@ -100,7 +100,7 @@ def encoded_descriptions(guide: FieldGuide, cache: ArrayCache, progress: Progres
 
 
 def unread_descriptions(guide: FieldGuide, cache: ArrayCache) -> int:
-    keys = {_description_key(species, built_in_models().text.run.manifest.content_hash) for species in guide.species}
+    keys = {description_key(species, built_in_models().text.run.manifest.content_hash) for species in guide.species}
     return len(keys - {""}) - len(cache.get(keys - {""}))
 
 
@@ -154,7 +154,7 @@ def gather(
     )
 
 
-def _description_key(species: Species, run: str) -> str:
+def description_key(species: Species, run: str) -> str:
     if species.description:
         return text_key(run, species.name, species.scientific, species.description)
     return text_key(run, species.built_in) if species.built_in else ""

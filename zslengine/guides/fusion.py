@@ -75,13 +75,19 @@ class Evidence:
         return next((kind for kind in ("names", "photos") if shares[kind] >= 0.5), "descriptions")
 
 
+def centred(names: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For a model that was not calibrated: its cosines then count from the photo's mean cosine with the groups."""
+    mean = groups.sum(axis=0) / max(len(groups), 1)
+    return (names - mean) * names.any(axis=1, keepdims=True), groups - mean
+
+
 def photo_cues(
     appearance: np.ndarray, marks: np.ndarray, images: np.ndarray, groups: np.ndarray, known: np.ndarray, *, scale: bool
 ) -> np.ndarray:
     """(photos, cues), in which every score is linear.
 
     Some photos resemble everything. Their cosines with the names of bird `groups`, and with `known` species' centres,
-    allow for that. With `scale`, the groups also set the zero and the unit of a model that was not calibrated.
+    allow for that. With `scale`, the groups also set the unit of a model that was not calibrated.
     """
     mean = best = np.zeros(len(images))
     if images.shape[1]:

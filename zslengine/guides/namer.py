@@ -16,7 +16,7 @@ from zslengine.core.files import Arrays
 from zslengine.core.progress import SILENT, Progress
 from zslengine.guides.constants import constants
 from zslengine.guides.evidence import built_in_models, encoded_descriptions, encoded_names, gather, kinds_to_use
-from zslengine.guides.fusion import KINDS, classifier, photo_cues
+from zslengine.guides.fusion import KINDS, centred, classifier, photo_cues
 from zslengine.guides.links import Links, link
 from zslengine.guides.ranking import probabilities_alone
 from zslengine.guides.telling_marks import filled_in
@@ -45,6 +45,8 @@ class GuideNamer:
         names, self._groups = encoded_names(guide if "names" in kinds else replace(guide, model=None), cache)
         self.uses_names = bool(names.shape[1])
         self._is_calibrated = self.uses_names and guide.model == constants().image_text_model
+        if not self._is_calibrated:
+            names, self._groups = centred(names, self._groups)
         self.fusion = constants().with_that_model if self._is_calibrated else constants().with_any_model
         self.evidence = gather(
             guide, self._descriptions, names, photos="photos" in kinds, weak_on_latin=self._is_calibrated

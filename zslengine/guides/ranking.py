@@ -19,7 +19,7 @@ Status = Literal["named", "doubtful", "not listed", "no bird", "unreadable"]
 # The share of birds expected to be unlisted, until a folder shows otherwise, and how many photos that guess is worth.
 UNLISTED_SHARE = 0.3
 UNLISTED_SHARE_PHOTOS = 10
-NAMED_FROM = 0.8
+NAMED_FROM = 0.85
 NOT_LISTED_FROM = 0.5
 SHORTLIST = 12
 ROUNDS = 3

@@ -120,7 +120,7 @@ class Grounding:
 
 
 def no_bird(size: tuple[int, int]) -> dict[str, Any]:
-    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": [], "status": "no bird"}
+    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
 
 
 def warning(report: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """What the networks make of photo files. Each is read once, under whatever name, and then comes from the cache."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -53,8 +54,8 @@ class PhotoReader:
 
     def __init__(self, names: NameReader | None = None, device: str = "auto") -> None:
         self._names, self._device, self._cache = names, device, ArrayCache()
-        self._bird_key = bird_models_key()
-        self._image_key = digest_values(self._bird_key, model_key(names.name)) if names else ""
+        self.bird_key = bird_models_key()
+        self.image_key = digest_values(self.bird_key, model_key(names.name)) if names else ""
 
     def read(self, files: Sequence[Path], progress: Progress = SILENT) -> list[Reading]:
         signatures = [_signature(file) for file in files]
@@ -79,7 +80,7 @@ class PhotoReader:
         return Grounder(grounding_runs(), self._device)
 
     def _recall(self, readings: list[Reading]) -> None:
-        keys = [[own + reading.digest for own in (self._bird_key, self._image_key) if own] for reading in readings]
+        keys = [[own + reading.digest for own in (self.bird_key, self.image_key) if own] for reading in readings]
         found = self._cache.get(key for own in keys for key in own)
         for reading, own in zip(readings, keys, strict=True):
             for key in own:
@@ -97,11 +98,11 @@ class PhotoReader:
             if found := self.grounder.sight(photo):
                 features = {"vector": found.text_features, "marks": found.marks}
                 arrays |= {"birds": found.birds} | {name: own.astype(np.float16) for name, own in features.items()}
-            new[self._bird_key + digest] = arrays
+            new[self.bird_key + digest] = arrays
             reading.arrays |= arrays
         if self._names and not self._is_whole(reading):
             reading.arrays["image"] = self._names.embed(photo, reading.arrays["birds"][0, :4]).astype(np.float16)
-            new[self._image_key + digest] = {"image": reading.arrays["image"]}
+            new[self.image_key + digest] = {"image": reading.arrays["image"]}
         self._cache.put(new)
         return reading
 
@@ -112,7 +113,7 @@ def _signature(file: Path) -> str:
         status = file.stat()
     except OSError:
         return ""
-    return digest_values(str(file.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return digest_values(os.path.realpath(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _opened_ahead(files: Sequence[Path]) -> Iterator[tuple[str, Photo] | UserError]:

@@ -31,7 +31,10 @@ def check_sort(request: SortRequest) -> PhotoTree:
     return tree
 
 
-def sort_folder(request: SortRequest, device: str = "auto", progress: Progress = SILENT) -> SortedFolder:
+def sort_folder(
+    request: SortRequest, device: str = "auto", progress: Progress = SILENT, *, with_map: bool = True
+) -> SortedFolder:
+    """Without `with_map`, the photos are laid out in the quickest way."""
     progress.advance("Listing photos")
     tree, guide, names = check_sort(request), open_guide(request.guide), None
     if "names" in kinds_to_use(guide, request.use):
@@ -59,7 +62,7 @@ def sort_folder(request: SortRequest, device: str = "auto", progress: Progress =
     names = None  # frees its model before the photos are compared
     progress.advance("Comparing the photos")
     links = namer.links(vectors, images)
-    positions = _positions(built_in_models().appearance(vectors.astype(np.float32)), progress)
+    positions = _positions(built_in_models().appearance(vectors.astype(np.float32)), with_map, progress)
     write_sort(stored := StoredSort(contents, vectors, marks, images, links.rows, links.strengths, positions))
     return SortedFolder(stored, namer)
 
@@ -71,10 +74,11 @@ def _file(path: str, reading: Reading) -> PhotoFile:
     return PhotoFile(path=path, digest=reading.digest, size=(width, height), birds=reading.arrays["birds"].tolist())
 
 
-def _positions(appearance: np.ndarray, progress: Progress) -> np.ndarray:
-    if len(np.unique(appearance[:, :8], axis=0)) < FEWEST_FOR_TSNE:
-        left, lengths, _ = np.linalg.svd(appearance - appearance.sum(axis=0) / max(len(appearance), 1), False)
-        return np.pad(left * lengths, ((0, 0), (0, 2)))[:, :2].astype(np.float32)
+def _positions(appearance: np.ndarray, by_tsne: bool, progress: Progress) -> np.ndarray:
+    if not by_tsne or len(np.unique(appearance[:, :8], axis=0)) < FEWEST_FOR_TSNE:
+        centred = appearance - appearance.sum(axis=0) / max(len(appearance), 1)
+        axes = np.linalg.svd(centred[:FEWEST_FOR_TSNE], full_matrices=False).Vh[:2]
+        return np.pad(centred @ axes.T, ((0, 0), (0, 2 - len(axes))))
     settings, digest = LayoutSettings(projection="tsne"), features_digest(appearance)
     if cached := cached_layouts(digest).get(settings.key):
         return cached.photos

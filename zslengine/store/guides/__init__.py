@@ -1,1 +1,1 @@
-"""Field guides on disk. See docs/guides.md."""
+"""Field guides on disk. See docs/reference/guides.md."""

@@ -167,7 +167,7 @@ def _merged(old: Species, new: Species) -> Species:
     return replace(
         old,
         # A species known by its scientific name alone takes the first common name that it is given.
-        name=new.name if old.name == old.scientific == new.scientific else old.name,
+        name=new.name if old.name == old.scientific and new.scientific not in (None, new.name) else old.name,
         scientific=new.scientific if new.scientific not in (None, new.name) else old.scientific,
         description=new.description or old.description,
         examples=tuple(examples.values()),
