@@ -116,7 +116,9 @@ def _sorting(request: SortRequest, device: str) -> tuple[float, float, float, in
     in_passes, ticks = [0.0], []
 
     def timed(owner: type, name: str) -> Any:
-        def call(*arguments: object, method: Callable[..., object] = getattr(owner, name)) -> object:
+        method = getattr(owner, name)
+
+        def call(*arguments: object) -> object:
             start, result = time.thread_time(), method(*arguments)
             in_passes[0] += time.thread_time() - start
             return result
