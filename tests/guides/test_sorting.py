@@ -8,9 +8,11 @@ import sys
 import numpy as np
 import pytest
 
+from tests.support.commands import wait_until
 from tests.support.guides import BIRDS, write_empty_photo, write_photos, zsl_here
 from zslengine.core.errors import UserError
 from zslengine.manage.caches import clear_caches
+from zslengine.pipelines.guide_jobs import sort_jobs, start_sorting
 from zslengine.pipelines.guides.additions import add_to_guide
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.pipelines.sorting.exports import megadetector_json, sort_csv
@@ -165,3 +167,12 @@ def test_a_bad_request_is_refused_before_any_photo_is_read(garden, trip, grounde
     grounder.looks = 0
     result = zsl_here("sort", trip, "--guide", "garden", *arguments)
     assert (result.returncode, message in result.stderr, grounder.looks) == (1, True, 0)
+
+
+def test_the_apps_job_sorts_in_another_process(garden, trip):
+    sort(trip, alone=True)  # so that the job finds every photo in the cache
+    folder = start_sorting(SortRequest(folder=trip, guide="garden"), "cpu")
+    wait_until(lambda: not sort_jobs()[0][1].is_active)
+    ((listed, job),) = sort_jobs()
+    assert (listed, job.state, job.error) == (folder, "done", None)
+    assert not open_sort(job.request.sort.name).request.alone

@@ -13,6 +13,7 @@ from tests.downloads.imitation import Imitation, xlsa17_zip
 from tests.support.commands import wait_until
 from tests.support.jobs import ENDLESS, QUICK, is_gone
 from zslengine.core.errors import UserError
+from zslengine.core.workspace import workspace
 from zslengine.jobs.log import read_job_log
 from zslengine.jobs.queue import cancel, submit
 from zslengine.jobs.request import Request
@@ -20,17 +21,33 @@ from zslengine.jobs.state import Job, read_job, working_on
 from zslengine.maps.layout_job import LayoutRequest, active_layout_job, layout_job_folder
 from zslengine.maps.settings import LayoutSettings
 from zslengine.pipelines.downloads import DownloadRequest, download_job_folder
+from zslengine.pipelines.guide_jobs import GuideJobRequest, SortJobRequest, guide_job_folder, sort_job_folder
 from zslengine.pipelines.work import WORK
 from zslengine.store.catalogue import create_run
 
 pytestmark = pytest.mark.usefixtures("no_job_left")
 
 SLOW_LAYOUT = LayoutRequest(run="cub-aibe", settings=LayoutSettings(projection="tsne", perplexity=200), device="cpu")
+
+
+def beside_a_guide_that_never_opens(folder):
+    (workspace() / "guides").mkdir(parents=True)
+    os.mkfifo(workspace() / "guides" / "slow.zslguide")
+    return folder
+
+
+SLOW_SORT, LOST_SORT = (SortJobRequest(sort={"folder": "/", "guide": name}, device="cpu") for name in ("slow", "lost"))
 # A folder, a request that takes long, and one that fails, with its cause.
 EXAMPLES = {
     Request: (lambda: create_run("job"), ENDLESS, ENDLESS.model_copy(update={"features": "lost"}), "lost"),
     LayoutRequest: (layout_job_folder, SLOW_LAYOUT, SLOW_LAYOUT.model_copy(update={"run": "lost"}), "lost"),
     DownloadRequest: (download_job_folder, DownloadRequest(items=["xlsa17"]), DownloadRequest(items=["cub"]), "404"),
+    GuideJobRequest: (
+        lambda: beside_a_guide_that_never_opens(guide_job_folder("slow")),
+        *(GuideJobRequest(guide=name) for name in ("slow", "lost")),
+        "lost",
+    ),
+    SortJobRequest: (lambda: beside_a_guide_that_never_opens(sort_job_folder("slow")), SLOW_SORT, LOST_SORT, "lost"),
 }
 
 

@@ -8,6 +8,7 @@ from zslengine.jobs.request import JobRequest, Request
 from zslengine.jobs.worker import Work, work_submitted
 from zslengine.maps.layout_job import LayoutRequest
 from zslengine.pipelines.downloads import DownloadRequest, download
+from zslengine.pipelines.guide_jobs import GuideJobRequest, SortJobRequest, prepare_guide, sort_photos
 from zslengine.pipelines.layouts import fit_layout
 from zslengine.pipelines.training.launch import plan_and_train
 from zslengine.store.run import RunFolder
@@ -16,6 +17,8 @@ WORK: dict[type[JobRequest], Work[Any, object]] = {
     Request: plan_and_train,
     LayoutRequest: fit_layout,
     DownloadRequest: download,
+    GuideJobRequest: prepare_guide,
+    SortJobRequest: sort_photos,
 }
 
 

@@ -126,6 +126,8 @@ def _opened_ahead(files: Sequence[Path]) -> Iterator[tuple[str, Photo] | UserErr
 
 
 def _opened(file: Path) -> tuple[str, Photo] | UserError:
+    if os.path.exists(file) and not os.path.isfile(file):  # noqa: PTH110, PTH113 (Path's raise where access is denied)
+        return UserError("It is not a plain file. Give a photo.")
     try:
         content = photo_bytes(file)
         return photo_digest(content), decode_photo(content)
