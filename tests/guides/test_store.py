@@ -34,6 +34,12 @@ def test_a_species_is_found_again_by_either_name_in_any_spelling():
     assert (guide.get("Turdus merula").description, len(guide.species[1].examples)) == ("Black.", 1)
 
 
+def test_an_entry_that_is_two_of_the_guides_species_is_refused():
+    guide = FieldGuide("a").adding([Species("Blackbird"), Species("Turdus merula", "Turdus merula")])
+    with pytest.raises(UserError, match="is both"):
+        guide.adding([Species("Blackbird", "Turdus merula")])
+
+
 def test_a_photo_is_an_example_of_one_species_only():
     guide = FieldGuide("a").correcting(EXAMPLE.digest, "Robin", EXAMPLE).adding([Species("Wren", examples=(EXAMPLE,))])
     assert [len(own.examples) for own in guide.species] == [0, 1]

@@ -26,7 +26,7 @@ class Links:
         return total / (1 + total)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """Each photo's row, averaged with those of its kind. A burst of like photos therefore counts as one."""
+        """Each photo's row, averaged with those of its kind."""
         count = len(self.rows)
         weights = np.column_stack([np.ones(count, np.float32), self.strengths])
         weights /= weights.sum(axis=1, keepdims=True)

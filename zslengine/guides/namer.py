@@ -51,7 +51,7 @@ class GuideNamer:
         self.evidence = gather(
             guide, self._descriptions, names, photos="photos" in kinds, weak_on_latin=self._is_calibrated
         )
-        self.kinds = [kind for kind, has in zip(KINDS, self.evidence.kinds.any(axis=0), strict=True) if has]
+        self.kinds = [kind for at, kind in enumerate(KINDS) if self.evidence.kinds[:, at].any()]
         if not self.kinds:
             raise UserError(
                 f"The guide {guide.name} cannot name a bird yet. Encode its names, or add descriptions or photos."
@@ -110,7 +110,5 @@ class GuideNamer:
     def marks(self, label: int) -> np.ndarray:
         """(marks,) from 0 to 1, as its description states them or else its examples show them."""
         described, examples = self._descriptions[label], self.guide.species[label].examples
-        shown = (
-            np.mean([each.marks for each in examples], axis=0, dtype=np.float32) if examples else np.zeros(len(MARKS))
-        )
+        shown = sum((each.marks for each in examples), np.zeros(len(MARKS))) / max(len(examples), 1)
         return filled_in(described["marks"], shown) if described else shown

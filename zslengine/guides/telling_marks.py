@@ -40,6 +40,6 @@ def telling_marks(species: np.ndarray, rival: np.ndarray, photo: np.ndarray) -> 
         lead = float((0 if first is None else shown[first]) - (0 if second is None else shown[second]))
         favours = None if abs(lead) < CLEAR_LEAD else "species" if lead > 0 else "rival"
         if None not in (first, second) or favours:
-            phrases = (None if at is None else trait.marks[at].phrase for at in (first, second))
-            found.append((None in (first, second), -abs(lead), TellingMark(trait.part, *phrases, favours=favours)))
+            of_species, of_rival = (None if at is None else trait.marks[at].phrase for at in (first, second))
+            found.append((None in (first, second), -abs(lead), TellingMark(trait.part, of_species, of_rival, favours)))
     return [mark for *_, mark in sorted(found, key=lambda entry: entry[:2])[:MOST_LISTED]]

@@ -107,10 +107,11 @@ def _photographed(
 
     tree = photos_under(folder)
     left_out += tree.notes
-    owners = {path: path.split("/")[0] if "/" in path else only and only.name for path in tree.paths}
+    loose = only.name if only else ""
+    owners = {path: path.split("/")[0] if "/" in path else loose for path in tree.paths}
     left_out += [f"{path}: not in a folder named for its species" for path, owner in owners.items() if not owner]
-    folders = [folder / owner for owner in dict.fromkeys(owners.values()) if owner]
-    wanted = {own.name for own in _on_the_list(folders, allowed, left_out)} | {only and only.name}
+    folders = [folder / owner for owner in dict.fromkeys(owners.values()) if owner not in ("", loose)]
+    wanted = {own.name for own in _on_the_list(folders, allowed, left_out)} | {loose}
     paths = [path for path, owner in owners.items() if owner and owner in wanted]
     if not tree.paths:
         raise UserError(f"{folder} holds no photos. Give a folder that holds <name>/ with photos for each species.")
@@ -126,7 +127,7 @@ def _photographed(
         else:
             vector, marks = reading.arrays["vector"], reading.arrays["marks"]
             example = Example(reading.digest, vector, marks, built_in_models().detector_hash)
-            entries.append(Species(str(owners[path]), examples=(example,)))
+            entries.append(Species(owners[path], examples=(example,)))
     return entries
 
 

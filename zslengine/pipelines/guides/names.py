@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
 from zslengine.data.photos import Box, Photo
 from zslengine.guides.evidence import unread_names
@@ -26,7 +27,11 @@ class NameReader:
         from zslengine.encoders.device import pick_device
         from zslengine.encoders.image_text import ImageTextModel
 
-        return ImageTextModel(self.name, pick_device(self._device), progress=self._progress)
+        device = pick_device(self._device)
+        try:
+            return ImageTextModel(self.name, device, progress=self._progress)
+        except UserError as error:
+            raise UserError(f"{str(error).rstrip('.')}. Descriptions and photos can be used without it.") from error
 
     def encode_names(self, guide: FieldGuide, cache: ArrayCache, progress: Progress | None = None) -> None:
         """Of a guide that has this model. If it is stopped, the next call goes on from there."""

@@ -24,6 +24,11 @@ from zslengine.store.guides.catalogue import change_guide, open_guide
 from zslengine.store.guides.guide import NO_BIRD, NOT_LISTED, Example, FieldGuide
 from zslengine.store.guides.sorts import PhotoFile, StoredSort, read_sort
 
+UNKNOWN_NAMES = (
+    "Most birds fit no listed species. If the guide's names are not the usual English ones, "
+    "sort by descriptions and photos alone."
+)
+
 
 @dataclass(frozen=True)
 class SortedPhoto:
@@ -47,8 +52,12 @@ class SortedPhoto:
 class SortedFolder:
     def __init__(self, stored: StoredSort, namer: GuideNamer) -> None:
         self.stored, self.namer, self.guide = stored, namer, namer.guide
-        self.request, self.notes = stored.contents.request, stored.contents.notes
-        self.name = self.request.name
+        self.request, self.name = stored.contents.request, stored.contents.request.name
+
+    @property
+    def notes(self) -> list[str]:
+        mostly_unlisted = self.namer.uses_names and 2 * self.counts["not listed"] > len(self.stored.vectors)
+        return [*self.stored.contents.notes, *([UNKNOWN_NAMES] if mostly_unlisted and self.namer.kinds[1:] else [])]
 
     @cached_property
     def photos(self) -> list[SortedPhoto]:

@@ -66,8 +66,14 @@ class FieldGuide:
         owners: dict[str, int] = {}
         for entry in map(_checked, entries):
             row = index.row_of(entry.name)
-            if row is None and entry.scientific:
-                row = index.row_of(entry.scientific)
+            by_scientific = index.row_of(entry.scientific) if entry.scientific else None
+            if row is None:
+                row = by_scientific
+            elif by_scientific is not None and by_scientific != row:
+                raise UserError(
+                    f"The guide has {species[row].name} and {species[by_scientific].name} as two species, and "
+                    f"{entry.name} ({entry.scientific}) is both. Remove one of them first."
+                )
             if row is None:
                 row = len(species)
                 species.append(replace(entry, examples=()))
