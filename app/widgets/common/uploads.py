@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import numpy as np
 import streamlit as st
 from PIL import Image, ImageOps
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -13,10 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from widgets.common.models import start_loading
 from widgets.common.text import literal
-from zslengine.birds.anatomy import BIRD
-from zslengine.charts.parts import marked_bird
 from zslengine.core.errors import UserError, some
-from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.photos import MAX_MEGAPIXELS, Box, Photo, decode_photo
 from zslengine.pipelines.grounding.result import Grounding
 from zslengine.pipelines.grounding.runs import GroundingRuns
@@ -33,10 +28,10 @@ class PhotoQuery:
     photo: Photo
     within: Box | None = None
     chosen: int = 0
-    sighting: Grounding | None = None
+    grounding: Grounding | None = None
     _answered: tuple[object, ...] = field(default=(), repr=False)
 
-    def sight(self, runs: GroundingRuns) -> Grounding | None:
+    def ground(self, runs: GroundingRuns) -> Grounding | None:
         """The models run again only when the question changes."""
         models = [run.manifest.content_hash for run in runs.values()]
         if self._answered and self._answered[0] != models:
@@ -44,19 +39,13 @@ class PhotoQuery:
         if self._answered != (question := (models, self.within, self.chosen)):
             loading = start_loading(runs)
             with st.spinner("Looking for the bird" if loading.done() else "Loading the models"):
-                self.sighting = loading.result().sight(self.photo, self.within, self.chosen)
+                self.grounding = loading.result().sight(self.photo, self.within, self.chosen)
             self._answered = question
-        return self.sighting
+        return self.grounding
 
     def thumbnail(self) -> Image.Image:
-        view = self.photo.around(self.sighting.box) if self.sighting else self.photo.frame
+        view = self.photo.around(self.grounding.box) if self.grounding else self.photo.frame
         return ImageOps.contain(self.photo.cut(view), (THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-
-
-class UploadFeature(NamedTuple):
-    whole: np.ndarray
-    backbone: str
-    thumbnail: Image.Image
 
 
 def uploads() -> dict[str, PhotoQuery]:
@@ -118,22 +107,6 @@ def _release(files: Sequence[UploadedFile]) -> None:
     if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-
-
-def kept_uploads() -> dict[str, Image.Image]:
-    return {
-        query.name: marked_bird(query.photo, BIRD, seen.box, seen.keypoints, seen.parts)
-        for query in uploads().values()
-        if (seen := query.sighting)
-    }
-
-
-def upload_features() -> dict[str, UploadFeature]:
-    return {
-        query.name: UploadFeature(seen.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
-        for query in uploads().values()
-        if (seen := query.sighting) and DEFAULT_BACKBONE in seen.wholes
-    }
 
 
 def _free_name(name: str) -> str:

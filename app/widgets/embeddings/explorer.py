@@ -9,16 +9,16 @@ import streamlit as st
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from widgets.common.access import for_viewer, is_visitor
-from widgets.common.folders import dataset_in
-from widgets.common.run_data import data_folder_of
+from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.runs import how_to_get_a_run
 from widgets.common.text import literal, reporting_errors
-from widgets.common.uploads import upload_features
+from widgets.common.uploads import uploads
 from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner, runs_with_a_map
 from zslengine.analysis.embeddings.thumbnails import Thumbnails
 from zslengine.analysis.results.comparison import recognisers
 from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
 from zslengine.core.errors import UserError
+from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.dataset import OWN
 from zslengine.maps.atlas import atlas_digest
 from zslengine.maps.layouts import cached_keys
@@ -99,7 +99,9 @@ def _thumbnails(scene_id: str, folder: Path, _scene: Scene) -> Thumbnails:
 def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, fitted: str | None) -> None:
     """`fitted` is a layout to switch to."""
     placed = {
-        name: scene.upload(name, own.whole, own.backbone, own.thumbnail) for name, own in upload_features().items()
+        query.name: scene.upload(query.name, found.wholes[DEFAULT_BACKBONE], DEFAULT_BACKBONE, query.thumbnail())
+        for query in uploads().values()
+        if (found := query.grounding) and DEFAULT_BACKBONE in found.wholes
     }
     data = {
         "scene": scene.data,
@@ -127,8 +129,8 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
                 "scope": request.scope,
                 "path": for_viewer(scene.path(request.dot)),
             }
-    courier = st.components.v2.component("courier", js=explorer_file("courier.js"))
-    result = courier(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
+    channel = st.components.v2.component("courier", js=explorer_file("courier.js"))
+    result = channel(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
     if _can_open(scene) and (request := _understood(result.get("open"), scene)) and request.dot is not None:
         st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
 
