@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zslengine.guides.fusion import KINDS, Evidence
+from zslengine.guides.fusion import KINDS, SpeciesEvidence
 from zslengine.methods.common.whitening import unit
 
 MOST_EXAMPLES = 5
@@ -27,7 +27,7 @@ class Birds:
 
 @dataclass(frozen=True)
 class Trial:
-    evidence: Evidence
+    evidence: SpeciesEvidence
     rows: np.ndarray  # the photos to be named, none of which is an example
     truth: np.ndarray  # each one's row in the guide, or the number of species if it is unlisted
 
@@ -54,7 +54,7 @@ def trial(
         counts.append(len(aside[-1]))
     described, named, shown = np.broadcast_to(kinds, (len(listed), len(KINDS))).T[..., None]
     names = birds.scientific_names if scientific and birds.scientific_names is not None else birds.common_names
-    evidence = Evidence(
+    evidence = SpeciesEvidence(
         described * birds.text_centres[listed],
         described * birds.claims[listed],
         named * names[listed],

@@ -6,7 +6,7 @@ from zslengine.birds.marks.vocabulary import COLUMN_OF, MARKS, Mark
 from zslengine.guides import ranking
 from zslengine.guides.constants import constants
 from zslengine.guides.evidence import built_in_models
-from zslengine.guides.fusion import KINDS, Evidence, centred, classifier, photo_cues
+from zslengine.guides.fusion import KINDS, SpeciesEvidence, centred, classifier, photo_cues
 from zslengine.guides.links import link
 from zslengine.guides.ranking import UNCORRECTED, probabilities_alone, rank_alone, rank_together
 from zslengine.guides.telling_marks import telling_marks
@@ -74,7 +74,7 @@ def test_another_models_scale_of_cosines_changes_no_probability():
         shifted = np.c_[scale * images, np.full(6, offset)]
         own_names, own_groups = centred(np.c_[names, np.ones(4)], np.c_[groups, np.ones(20)])
         cues = photo_cues(np.ones((6, 3)), np.ones((6, 3)), shifted, own_groups, np.eye(3), scale=True)
-        evidence = Evidence(empty, empty, own_names, np.zeros(4, bool), empty, np.zeros(4))
+        evidence = SpeciesEvidence(empty, empty, own_names, np.zeros(4, bool), empty, np.zeros(4))
         results.append(probabilities_alone(cues @ classifier(evidence, constants().with_any_model.weights).T))
     assert results[1] == pytest.approx(results[0], abs=1e-4)
 
@@ -84,7 +84,7 @@ def test_a_species_with_photos_does_not_swamp_one_with_a_description():
     text = models.text.place("A deep blue bird with a blue crown, blue breast and blue wings.")
     centre = unit(models.appearance(vectors[training_rows("017.Cardinal")[:5]]).sum(axis=0))
     first, second = np.eye(2)[..., None]
-    evidence = Evidence(
+    evidence = SpeciesEvidence(
         first * unit(text.centre),
         first * text.claims,
         np.zeros((2, 0)),

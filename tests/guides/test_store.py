@@ -163,6 +163,6 @@ def test_format_1_opens_whole_and_names_its_own_examples(home):
     namer = GuideNamer(guide)
     for label, species in enumerate(guide.species[:3]):
         # As a later release with another part detector would find them, too.
-        for example in (species.examples[0], replace(species.examples[0], detector="0" * 64)):
+        for example in (species.examples[0], replace(species.examples[0], parts_from="0" * 64)):
             cues = namer.cues(built_in_models().vector_of(example)[None], example.marks[None], None)
             assert (namer.classifier @ cues[0]).argmax() == label

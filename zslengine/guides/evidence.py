@@ -10,7 +10,7 @@ from zslengine.birds.phrases.parser import claims
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.progress import SILENT, Progress
-from zslengine.guides.fusion import KINDS, Evidence
+from zslengine.guides.fusion import KINDS, SpeciesEvidence
 from zslengine.guides.texts import group_prompts, model_key, prompt, text_key, without_names
 from zslengine.methods.common.whitening import unit
 from zslengine.methods.model import DetectsNovelty, FindsParts, ReadsDescriptions
@@ -52,7 +52,7 @@ class BuiltInModels:
 
     def vector_of(self, example: Example) -> np.ndarray:
         """Another detector's parts mean nothing here, so usual ones stand in. The whole bird's feature still holds."""
-        if example.detector == self.detector_hash:
+        if example.parts_from == self.detector_hash:
             return example.vector[: self.cub_vectors.shape[1]].astype(np.float32)
         return np.r_[example.vector[: self.whole_width], self.cub_vectors[:, self.whole_width :].mean(axis=0)]
 
@@ -131,7 +131,7 @@ def encoded_names(guide: FieldGuide, cache: ArrayCache) -> tuple[np.ndarray, np.
 
 def gather(
     guide: FieldGuide, descriptions: list[Arrays | None], names: np.ndarray, *, photos: bool, weak_on_latin: bool
-) -> Evidence:
+) -> SpeciesEvidence:
     models = built_in_models()
     sums = np.zeros((len(guide.species), models.cub_centres.shape[1]), np.float32)
     counts = np.zeros(len(guide.species))
@@ -144,7 +144,7 @@ def gather(
             if species.built_in:
                 sums[row] += BUILT_IN_PHOTOS * models.cub_centres[models.rows[species.built_in]]
                 counts[row] += BUILT_IN_PHOTOS
-    return Evidence(
+    return SpeciesEvidence(
         text_centres=_stacked(descriptions, "centre", sums.shape[1]),
         claims=_stacked(descriptions, "claims", len(MARKS)),
         names=names,

@@ -33,7 +33,7 @@ Weights = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
-class Evidence:
+class SpeciesEvidence:
     """A row a species, zero where it lacks that kind."""
 
     text_centres: np.ndarray  # (species, appearance) where the description puts it
@@ -57,9 +57,9 @@ class Evidence:
             for own, flag in zip(joined, self.scientific_only, strict=True)
         ]
 
-    def only(self, kinds: Collection[str], rows: np.ndarray) -> "Evidence":
+    def only(self, kinds: Collection[str], rows: np.ndarray) -> "SpeciesEvidence":
         described, named, shown = (kind in kinds for kind in KINDS)
-        return Evidence(
+        return SpeciesEvidence(
             described * self.text_centres[rows],
             described * self.claims[rows],
             named * self.names[rows],
@@ -98,7 +98,7 @@ def photo_cues(
     return np.column_stack([appearance, marks, images, mean, best, crowding, np.ones(len(images))]).astype(np.float32)
 
 
-def classifier(evidence: Evidence, weights: Weights) -> np.ndarray:
+def classifier(evidence: SpeciesEvidence, weights: Weights) -> np.ndarray:
     """(species, cues): its product with a photo's cues is the ratio."""
     of_species = [weights.get(combination, NO_EVIDENCE) for combination in evidence.combinations]
     weight = {term: np.array([[own.get(term, 0)] for own in of_species], np.float32) for term in TERMS}

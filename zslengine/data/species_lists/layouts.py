@@ -7,7 +7,7 @@ from functools import cache
 
 from zslengine.core.errors import UserError, some
 from zslengine.data.class_names import tidy
-from zslengine.data.species_lists.taxa import Entry, Reason
+from zslengine.data.species_lists.taxa import ListEntry, Reason
 from zslengine.data.species_lists.typed import is_binomial, named, typed_entry
 from zslengine.data.tables.sheets import Row
 
@@ -22,7 +22,7 @@ _HEADINGS = {
     "report_as": ["reportas"],
 }
 _NAME_ROLES = ("common", "scientific", "name")
-Entries = list[tuple[int, Entry]]  # each with its row's number
+Entries = list[tuple[int, ListEntry]]  # each with its row's number
 
 
 def is_name_heading(cell: str) -> bool:
@@ -59,11 +59,11 @@ def _columns(heading: Row) -> dict[str, int]:
     return {role: found[0] for role, found in places.items() if found}
 
 
-def _table(rows: Sequence[Row], heading: Row) -> Iterator[tuple[int, Entry]]:
+def _table(rows: Sequence[Row], heading: Row) -> Iterator[tuple[int, ListEntry]]:
     columns = _columns(heading)
 
     @cache  # a species has a row for each sighting
-    def entry(common: str, scientific: str, name: str, category: str, code: str, report_as: str) -> Entry:
+    def entry(common: str, scientific: str, name: str, category: str, code: str, report_as: str) -> ListEntry:
         common, scientific = tidy(common), tidy(scientific.replace("_", " "))
         if tidy(name) and not (common and scientific):
             either = typed_entry([name])
@@ -76,21 +76,24 @@ def _table(rows: Sequence[Row], heading: Row) -> Iterator[tuple[int, Entry]]:
         common, scientific = (text if any(map(str.isalpha, text)) else "" for text in (common, scientific))
         if not (common and scientific) and (alone := typed_entry([common or scientific])).reason is Reason.HEADING:
             return alone
-        return Entry(common, scientific, category.casefold(), code, report_as)
+        return ListEntry(common, scientific, category.casefold(), code, report_as)
 
     places = [columns.get(role) for role in _HEADINGS]
     for row in rows:
         if row.number < heading.number or (row.cells == heading.cells and row is not heading):
-            yield row.number, Entry(tidy(", ".join(row.filled)), reason=Reason.HEADING)
+            yield row.number, ListEntry(tidy(", ".join(row.filled)), reason=Reason.HEADING)
         elif row is not heading:
             found = entry(*(row.cells[at] if at is not None and at < len(row.cells) else "" for at in places))
             has_name = found.common or found.scientific
-            yield row.number, found if has_name else Entry(tidy(", ".join(row.filled)), reason=Reason.NO_NAME)
+            yield row.number, found if has_name else ListEntry(tidy(", ".join(row.filled)), reason=Reason.NO_NAME)
 
 
 def _typed(rows: Sequence[Row], source: str, heading: Row | None) -> Entries:
     entries = [
-        (row.number, Entry(tidy(row.filled[0]), reason=Reason.HEADING) if row is heading else typed_entry(row.cells))
+        (
+            row.number,
+            ListEntry(tidy(row.filled[0]), reason=Reason.HEADING) if row is heading else typed_entry(row.cells),
+        )
         for row in rows
     ]
     unclear = [row for row, (_, entry) in zip(rows, entries, strict=True) if entry.reason is Reason.SEVERAL_NAMES]
@@ -106,11 +109,11 @@ def _typed(rows: Sequence[Row], source: str, heading: Row | None) -> Entries:
     is_latin = 3 * sum(bool(entry.scientific and not entry.common) for _, entry in entries) >= 2 * len(entries)
     if heading and (columns := _columns(heading)).keys() & {"common", "scientific"}:
         is_latin = "scientific" in columns
-        entries = [(row, entry if is_latin or entry.common else Entry(entry.scientific)) for row, entry in entries]
+        entries = [(row, entry if is_latin or entry.common else ListEntry(entry.scientific)) for row, entry in entries]
     return [(row, _as_scientific(entry) if is_latin else entry) for row, entry in entries]
 
 
-def _as_scientific(entry: Entry) -> Entry:
+def _as_scientific(entry: ListEntry) -> ListEntry:
     is_alone = not entry.scientific and not entry.reason
     fits = is_alone and is_binomial(entry.common) and entry.common.count(" ") == 1
-    return Entry(scientific=entry.common) if fits else entry
+    return ListEntry(scientific=entry.common) if fits else entry

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from zslengine.data.species_lists.taxa import Entry, Reason, reason_for, species_key, species_names
+from zslengine.data.species_lists.taxa import ListEntry, Reason, reason_for, species_key, species_names
 
 
 class ListedSpecies(NamedTuple):
@@ -35,8 +35,8 @@ class SpeciesList(NamedTuple):
     left_out: list[LeftOut]
 
 
-def select_species(entries: Iterable[tuple[int, Entry]]) -> SpeciesList:
-    rows: dict[Entry, list[int]] = {}
+def select_species(entries: Iterable[tuple[int, ListEntry]]) -> SpeciesList:
+    rows: dict[ListEntry, list[int]] = {}
     for row, entry in entries:
         rows.setdefault(entry, []).append(row)
     reasons = {entry: reason_for(entry) for entry in rows}
@@ -45,7 +45,7 @@ def select_species(entries: Iterable[tuple[int, Entry]]) -> SpeciesList:
     counted.sort(key=lambda entry: (reasons[entry] is Reason.FORM, not (entry.common and entry.scientific)))
     by_key: dict[str, ListedSpecies] = {}
     by_code: dict[str, ListedSpecies] = {}
-    species_of: dict[Entry, ListedSpecies] = {}
+    species_of: dict[ListEntry, ListedSpecies] = {}
     for entry in counted:
         own = ListedSpecies(*species_names(entry))
         keys = [species_key(name) for name in (own.scientific, own.common) if name]

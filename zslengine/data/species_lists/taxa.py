@@ -29,7 +29,7 @@ class Reason(StrEnum):
     OTHER_SHEET = "another sheet of the workbook, which was not read"
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     common: str = ""
     scientific: str = ""
     category: str = ""  # eBird's category or AviList's rank
@@ -78,13 +78,13 @@ def species_key(name: str) -> str:
     return _SEPARATORS.sub("", spelling(name))
 
 
-def species_names(entry: Entry) -> tuple[str, str]:
+def species_names(entry: ListEntry) -> tuple[str, str]:
     """The common and the scientific name, without what marks a subspecies or form."""
     words = _BRACKET.split(entry.scientific)[0].split()
     return _BRACKET.split(entry.common)[0], " ".join(words[: 3 if words[2:3] in (["x"], ["\u00d7"]) else 2])
 
 
-def reason_for(entry: Entry) -> Reason | None:
+def reason_for(entry: ListEntry) -> Reason | None:
     """None for a species."""
     written, names = f"{entry.common} {entry.scientific}", species_names(entry)
     if _CONTROL.search(written):

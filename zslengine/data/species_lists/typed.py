@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from zslengine.data.class_names import tidy
-from zslengine.data.species_lists.taxa import LONGEST_NAME, Entry, Reason
+from zslengine.data.species_lists.taxa import LONGEST_NAME, ListEntry, Reason
 
 _SEPARATOR = re.compile(r"(?:[\t;,|]| [-\u2013\u2014] )(?![^()]*\))")
 # Bullets, tick boxes, numbers, and the two numbers of CUB's "1 001.Black_footed_Albatross".
@@ -37,35 +37,35 @@ def split_line(line: str) -> list[str]:
     return [line] if len(line) > 10 * LONGEST_NAME else _SEPARATOR.split(line)
 
 
-def typed_entry(cells: Sequence[str]) -> Entry:
+def typed_entry(cells: Sequence[str]) -> ListEntry:
     """Cells without a letter, such as a number before the name or a count after it, are passed over."""
     written = tidy(", ".join(filter(None, map(str.strip, cells))))
     if len(written) > 10 * LONGEST_NAME:
-        return Entry(written, reason=Reason.TOO_LONG)
+        return ListEntry(written, reason=Reason.TOO_LONG)
     if _HEADING.match(written):
-        return Entry(written, reason=Reason.HEADING)
+        return ListEntry(written, reason=Reason.HEADING)
     names = [_MARKERS.sub("", tidy(cell.replace("*", "")).strip('" ')) for cell in cells if any(map(str.isalpha, cell))]
     if len(names) == 1:
         return named(_COUNT_OR_AUTHOR.sub("", names[0]))
     pair = _pair(*names) if len(names) == 2 else None
-    return pair or Entry(written, reason=Reason.SEVERAL_NAMES if names else Reason.NO_NAME)
+    return pair or ListEntry(written, reason=Reason.SEVERAL_NAMES if names else Reason.NO_NAME)
 
 
-def named(text: str) -> Entry:
+def named(text: str) -> ListEntry:
     """From one name, or two as in "Common (Scientific)" and BirdNET's "Scientific_Common"."""
     if marked := _MARKED_SCIENTIFIC.fullmatch(text):
-        return Entry(marked[1], marked[2])
+        return ListEntry(marked[1], marked[2])
     left, underscore, right = text.partition("_")
     if underscore and "_" not in right:
         if _NOISES.fullmatch(left):
-            return Entry(text, reason=Reason.NOISE)
+            return ListEntry(text, reason=Reason.NOISE)
         if is_binomial(left):
-            return Entry("" if right == left else right.strip(), left.strip())
+            return ListEntry("" if right == left else right.strip(), left.strip())
     text = tidy(text.replace("_", " "))
     if (bracketed := _LAST_BRACKET.fullmatch(text)) and (pair := _pair(bracketed[1], bracketed[2].strip())):
         return pair
     is_scientific = _latin_words(text) == 2 and all(map(_LATIN_EPITHET.search, re.findall(r"^\w+ \w+ ([a-z]+)", text)))
-    return Entry(scientific=text) if is_scientific else Entry(text)
+    return ListEntry(scientific=text) if is_scientific else ListEntry(text)
 
 
 def is_binomial(name: str) -> bool:
@@ -73,10 +73,10 @@ def is_binomial(name: str) -> bool:
     return bool(_BINOMIAL.match(name))
 
 
-def _pair(first: str, second: str) -> Entry | None:
+def _pair(first: str, second: str) -> ListEntry | None:
     if _latin_words(first) > max(_latin_words(second), 1 if is_binomial(second) else 0):
-        return Entry(second, first)
-    return Entry(first, second) if _latin_words(second) else None
+        return ListEntry(second, first)
+    return ListEntry(first, second) if _latin_words(second) else None
 
 
 def _latin_words(name: str) -> int:

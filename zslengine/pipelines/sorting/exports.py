@@ -43,7 +43,6 @@ def megadetector_json(folder: SortedFolder) -> bytes:
     result = {
         "info": {
             "format_version": "1.6",
-            "detector": "zslengine",
             "classifier": f"zslengine guide {folder.guide.name}",
         },
         "detection_categories": {_ANIMAL: "animal"},

@@ -21,7 +21,7 @@ _Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 class _StoredExample(BaseModel):
     digest: _Digest
-    detector: _Digest
+    parts_from: _Digest
 
 
 class _StoredSpecies(BaseModel):
@@ -42,7 +42,7 @@ class _StoredGuide(BaseModel):
 
 def to_bytes(guide: FieldGuide) -> bytes:
     species = [
-        vars(own) | {"examples": [{"digest": each.digest, "detector": each.detector} for each in own.examples]}
+        vars(own) | {"examples": [{"digest": each.digest, "parts_from": each.parts_from} for each in own.examples]}
         for own in guide.species
     ]
     stored = {"name": guide.name, "model": guide.model, "species": species, "corrections": dict(guide.corrections)}
@@ -90,7 +90,7 @@ def _guide(content: Any, vectors: np.ndarray, marks: np.ndarray) -> FieldGuide:
             raise ValueError("its features do not match its photos")
     rows, species = zip(vectors, marks, strict=True), []
     for own in stored.species:
-        examples = tuple(Example(each.digest, *next(rows), detector=each.detector) for each in own.examples)
+        examples = tuple(Example(each.digest, *next(rows), parts_from=each.parts_from) for each in own.examples)
         species.append(Species(own.name, own.scientific, own.description, examples, own.built_in))
     return FieldGuide(stored.name, tuple(species), stored.model, stored.corrections)
 

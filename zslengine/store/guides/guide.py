@@ -25,7 +25,7 @@ class Example:
     digest: str  # of the photo's file
     vector: np.ndarray  # the whole bird's feature, then its parts'
     marks: np.ndarray  # each field mark's probability
-    detector: str  # the content hash of the run that found those parts
+    parts_from: str  # the content hash of the run that found those parts
 
 
 @dataclass(frozen=True)
