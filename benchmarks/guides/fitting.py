@@ -1,13 +1,18 @@
 """Each constant is the one under which the true answers of simulated guides and folders are likeliest."""
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.guides.simulation import MOST_EXAMPLES, Birds, Trial, flags, some_kinds, trial, uneven
+from benchmarks.guides.simulation import Birds, Trial, flags, some_kinds, trial, uneven
+from zslengine.data.splits import Role
 from zslengine.guides.constants import Constants, Fusion
-from zslengine.guides.fusion import TERMS, classifier
+from zslengine.guides.evidence import built_in_models
+from zslengine.guides.fusion import MANY_PHOTOS, MOST_EXAMPLES, TERMS, classifier
 from zslengine.guides.links import Links, link, pair_features
 from zslengine.guides.ranking import (
     UNCORRECTED,
@@ -18,9 +23,11 @@ from zslengine.guides.ranking import (
     rank_alone,
     rank_together,
 )
+from zslengine.methods.common.whitened_centres import photo_vectors
 
 GUIDES = 700
 PHOTOS_A_GUIDE = 24
+MANY_EXAMPLES = 30
 FOLDERS = 15
 CORRECTED_SHARE = 0.05
 RIDGE = 5e-4
@@ -30,6 +37,8 @@ LEADS = {"names": ("descriptions", "names"), "photos": ("photos",), "description
 def fit_constants(model: str, with_model: Birds, with_any: Birds, species: np.ndarray) -> Constants:
     """The two sets of birds differ in how the image-and-text model's cosines are scaled."""
     fusions = [_fit_fusion(birds, species) for birds in (with_model, with_any)]
+    for fusion in fusions:
+        fusion.weights[MANY_PHOTOS] = _many_photos()
     random, refinement = np.random.default_rng(0), {}
     for lead, kinds in LEADS.items():
         birds, fusion = (with_model, fusions[0]) if "names" in kinds else (with_any, fusions[1])
@@ -38,6 +47,28 @@ def fit_constants(model: str, with_model: Birds, with_any: Birds, species: np.nd
     return Constants(
         image_text_model=model, with_that_model=fusions[0], with_any_model=fusions[1], refinement=refinement
     )
+
+
+@cache
+def _many_photos() -> dict[str, float]:
+    """From CUB's training photos, of which a species has plenty."""
+    models, random = built_in_models(), np.random.default_rng(0)
+    rows = models.parts.split.rows(Role.TRAIN)
+    appearance = models.appearance(photo_vectors(models.parts.whole_features(), models.parts.part_features())[rows])
+    species, labels = np.unique(models.parts.split.labels[rows], return_inverse=True)
+    # No crowding: it is measured against these very species.
+    cues = np.c_[appearance, np.zeros((len(rows), 3)), np.ones(len(rows))].astype(np.float32)
+    no_text = np.zeros((len(species), appearance.shape[1]), np.float32)
+    birds = Birds(labels, cues, appearance, cues[:, :0], no_text, no_text[:, :0], no_text[:, :0], None)
+    guides = [_guide(birds, np.arange(len(species)), random, of_many_photos=True) for _ in range(GUIDES // 5)]
+    counted_once = [
+        replace(own, evidence=replace(own.evidence, photo_counts=np.ones(len(own.evidence.claims)))) for own in guides
+    ]
+    fitted = _fit_weights(birds, counted_once)["photos"]
+    return {
+        "photo_centre": round(fitted["photo_centre"] + fitted["photo_centre_if_few"], 3),
+        "bias": round(fitted["bias"] + fitted["few"], 3),
+    }
 
 
 def _fit_fusion(birds: Birds, species: np.ndarray) -> Fusion:
@@ -51,11 +82,13 @@ def links_of(birds: Birds, folder: Trial, weights: list[float]) -> Links:
     return link(birds.appearance[folder.rows], birds.images[folder.rows], weights)
 
 
-def _guide(birds: Birds, species: np.ndarray, random: np.random.Generator) -> Trial:
+def _guide(birds: Birds, species: np.ndarray, random: np.random.Generator, *, of_many_photos: bool = False) -> Trial:
     """Of any size, whose species have the same kinds of evidence or each its own."""
     listed = random.choice(species, int((0.8 * len(species)) ** np.sqrt(random.random())), replace=False)
     kinds = some_kinds(len(listed) if random.random() < 0.4 else 1, random)
     examples = random.choice([1, 1, 2, MOST_EXAMPLES])
+    if of_many_photos:
+        kinds, examples = flags(["photos"]), MANY_EXAMPLES
     drawn = trial(birds, listed, species, kinds, random, examples=examples, scientific=random.random() < 0.3)
     unlisted, sizes = drawn.truth == len(listed), np.bincount(birds.labels[drawn.rows])[birds.labels[drawn.rows]]
     shares = (

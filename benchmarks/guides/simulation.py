@@ -8,8 +8,6 @@ import numpy as np
 from zslengine.guides.fusion import KINDS, SpeciesEvidence
 from zslengine.methods.common.whitening import unit
 
-MOST_EXAMPLES = 5
-
 
 @dataclass(frozen=True)
 class Birds:

@@ -6,7 +6,7 @@ from zslengine.birds.marks.vocabulary import COLUMN_OF, MARKS, Mark
 from zslengine.guides import ranking
 from zslengine.guides.constants import constants
 from zslengine.guides.evidence import built_in_models
-from zslengine.guides.fusion import KINDS, SpeciesEvidence, centred, classifier, photo_cues
+from zslengine.guides.fusion import KINDS, MANY_PHOTOS, SpeciesEvidence, centred, classifier, photo_cues
 from zslengine.guides.links import link
 from zslengine.guides.ranking import UNCORRECTED, probabilities_alone, rank_alone, rank_together
 from zslengine.guides.telling_marks import telling_marks
@@ -100,9 +100,9 @@ def test_a_species_with_photos_does_not_swamp_one_with_a_description():
 
 
 def test_the_constants_cover_every_combination_and_the_built_in_run():
-    assert len(constants().with_any_model.weights) == 2 ** len(KINDS) - 1
+    assert len(constants().with_any_model.weights.keys() - {MANY_PHOTOS}) == 2 ** len(KINDS) - 1
     assert constants().with_that_model.weights.keys() > constants().with_any_model.weights.keys()
-    assert len(constants().with_that_model.weights) == 11
+    assert len(constants().with_that_model.weights) == 12
     assert shipped_novelty().run == built_in_that(DetectsNovelty).manifest.content_hash
 
 

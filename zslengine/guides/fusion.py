@@ -25,6 +25,8 @@ TERMS = {
     "bias": None,
 }
 CROWD = 5
+MOST_EXAMPLES = 5
+MANY_PHOTOS = "many photos"
 # A species with nothing to go by is never named.
 NO_EVIDENCE = {"bias": -100.0}
 
@@ -101,7 +103,15 @@ def photo_cues(
 def classifier(evidence: SpeciesEvidence, weights: Weights) -> np.ndarray:
     """(species, cues): its product with a photo's cues is the ratio."""
     of_species = [weights.get(combination, NO_EVIDENCE) for combination in evidence.combinations]
-    weight = {term: np.array([[own.get(term, 0)] for own in of_species], np.float32) for term in TERMS}
+    # Beyond the counts that the combinations were fitted on, texts give way to the photos, which grow more reliable.
+    trust = (MOST_EXAMPLES / evidence.photo_counts.clip(min=MOST_EXAMPLES))[:, None] ** 0.5
+    weight = {
+        term: (
+            trust * np.array([own.get(term, 0) for own in of_species])[:, None]
+            + (1 - trust) * weights.get(MANY_PHOTOS, {}).get(term, 0)
+        ).astype(np.float32)
+        for term in TERMS
+    }
     few = (1 / np.sqrt(evidence.photo_counts.clip(min=1)))[:, None].astype(np.float32)
     by_photos = (weight["photo_centre"] + weight["photo_centre_if_few"] * few) * evidence.photo_centres
     return np.hstack(
