@@ -26,6 +26,10 @@ Data = Annotated[Path | None, _folder("A data set's folder, or its parent.")]
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where PyTorch computes: cpu, mps, cuda or cuda:N.", callback=check_device)
 ]
+Use = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KINDS", help="Of names, descriptions and photos, with commas [all that the guide has]."),
+]
 SlurmOptions = Annotated[
     list[str] | None,
     typer.Option("--slurm-option", metavar="KEY=VALUE", help="For sbatch, as in time=2:00:00. Implies --slurm."),
@@ -94,3 +98,7 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
     parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*shared.values(), *own)]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return with_options
+
+
+def kinds_in(use: list[str] | None) -> list[str] | None:
+    return [kind.strip() for given in use for kind in given.split(",")] if use else None

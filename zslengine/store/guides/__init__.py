@@ -1,0 +1,1 @@
+"""Field guides on disk. See docs/reference/guides.md."""
