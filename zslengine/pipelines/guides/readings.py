@@ -16,6 +16,7 @@ from zslengine.core.files import Arrays, digest_values
 from zslengine.core.progress import SILENT, Progress
 from zslengine.data.photos import Photo, decode_photo, photo_bytes
 from zslengine.guides.texts import model_key
+from zslengine.methods.model import FindsBirds
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.store.array_cache import ArrayCache
@@ -55,7 +56,8 @@ class PhotoReader:
     def __init__(self, names: NameReader | None = None, device: str = "auto") -> None:
         self._names, self._device, self._cache = names, device, ArrayCache()
         self.bird_key = bird_models_key()
-        self.image_key = digest_values(self.bird_key, model_key(names.name)) if names else ""
+        finder = grounding_runs()[FindsBirds].manifest.content_hash  # only its box reaches the image-and-text model
+        self.image_key = digest_values(READING_FORMAT, finder, model_key(names.name)) if names else ""
 
     def read(self, files: Sequence[Path], progress: Progress = SILENT) -> list[Reading]:
         signatures = [_signature(file) for file in files]
