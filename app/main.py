@@ -19,6 +19,7 @@ page = st.navigation(
     [
         st.Page("views/embeddings.py", title="Embeddings", icon=":material/scatter_plot:", default=True),
         st.Page("views/photo.py", title="Photo", icon=":material/add_a_photo:"),
+        st.Page("views/guides.py", title="Guides", icon=":material/menu_book:"),
         st.Page("views/describe.py", title="Describe", icon=":material/edit_note:"),
         st.Page("views/parts.py", title="Parts", icon=":material/crop_free:"),
         st.Page("views/terms.py", title="Terms", icon=":material/grid_on:"),

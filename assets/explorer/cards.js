@@ -9,7 +9,7 @@ function photoOf({ host, scene }, dot) {
   if (!host.thumbnail) return null;
   const frame = element("div", { class: "photo" });
   host.thumbnail(dot).then((picture) => {
-    if (!picture) return fill(frame, element("span", { class: "muted" }, "Not in the data folder"));
+    if (!picture) return fill(frame, element("span", { class: "muted" }, scene.folder ? "Moved or damaged" : "Not in the data folder"));
     const image = element("img", { src: picture.url, alt: `A photo of ${scene.nameOf(dot)}` });
     fill(frame, image, picture.by && element("small", {}, picture.by));
   });
@@ -25,6 +25,10 @@ function predictionsOf(scene, dot) {
         name && element("div", { class: "answer" }, element("span", { class: "muted" }, `${title}: `), name),
     );
   };
+  if (scene.folder) {
+    const status = scene.folder.statuses[scene.folder.statusOf[dot]];
+    return element("div", { class: "answers" }, element("b", {}, status), lines("unseen"));
+  }
   const amongAll = scene.scopes.all && [element("b", {}, `Among all ${scene.nouns[1]}`), lines("all")];
   return element("div", { class: "answers" }, element("b", {}, "Predicted among unseen"), lines("unseen"), amongAll);
 }
@@ -64,6 +68,10 @@ function classInWords({ photos, accuracy, distance }, label, digits) {
 }
 
 function centreCard({ scene, view }, { label, kind, side }) {
+  if (scene.folder) {
+    const meaning = element("div", { class: "muted" }, scene.models[side].centre);
+    return [element("b", {}, scene.classes[label].name), meaning, classFigures({ scene, view }, label)];
+  }
   return [
     element("b", {}, scene.classes[label].name),
     element(
@@ -127,7 +135,7 @@ function surroundingsOf(explorer, { centres, neighbours }, truth) {
     element(
       "p",
       { class: "muted" },
-      "Distances are the trained model's, in the embedding space: from 0, the same, to 2.",
+      `Distances are ${scene.folder ? "between the birds' features" : "the trained model's, in the embedding space"}: from 0, the same, to 2.`,
     ),
   ];
 }

@@ -60,7 +60,7 @@ function toolbar(explorer) {
   );
   const right = element("div", { class: "row end" }, tool.root, zoom);
   return {
-    root: element("div", { class: "row" }, searchBox(explorer), show.root, colour.root, layout.root, trust, right),
+    root: element("div", { class: "row" }, searchBox(explorer), !scene.folder && show.root, colour.root, layout.root, trust, right),
     update(changed) {
       const { view } = explorer;
       if (changed("show")) fill(colour.select, menuOptions(colouringTitles(scene, view.show)));
@@ -139,7 +139,9 @@ function mapKey(explorer) {
   const [outcomes, hint] = [element("div", { class: "row end" }), element("span", { class: "muted end" })];
   const notice = element("div", { class: "notice", role: "status" });
   const [ring, gap] = [entry("ring", "visual centre", "the mean photo"), entry("line", "gap")];
-  const symbols = [ring, scene.hasDiamonds && [entry("diamond", "semantic centre", "from the description"), gap]];
+  const symbols = scene.folder
+    ? scene.folder.key.map((parts) => entry(...parts))
+    : [ring, scene.hasDiamonds && [entry("diamond", "semantic centre", "from the description"), gap]];
   return {
     root: element("div", {}, element("div", { class: "row key" }, symbols, outcomes, hint), notice),
     update(changed) {

@@ -56,6 +56,11 @@ function drawCentres(pen, picture, side) {
   const hasLabels = view.show !== "unlabelled"; // without them there is no visual centre, and so no gap
   for (const { label, visual, semantic, colour } of placed) {
     if (hasLabels) pen.path([visual, semantic], { stroke: theme.ink, width: size / 3, opacity: isFinished ? 0.8 : 0.3 });
+    const origin = scene.folder && side > 0 && scene.semanticCentre(layout, 0, view.show, label, 0);
+    if (origin) {
+      pen.path([camera.toPixels(origin), semantic], { stroke: theme.ink, width: size / 4, opacity: 0.6 });
+      pen.path(diamond(camera.toPixels(origin), 0.7 * size), { fill: theme.ground, stroke: theme.ink, width: 0.8 });
+    }
     if (view.frame % 1) {
       const start = Math.max(0, view.frame - TRAIL_FRAMES);
       const frames = [start, Math.ceil(start), Math.floor(view.frame), view.frame];

@@ -82,6 +82,7 @@ function saveFigure(kind, scene, view, selection) {
 }
 
 function scopeInWords(scene, { show }) {
+  if (scene.folder) return `${counted(scene.scopes[show], "photo")} of birds, ${scene.folder.among}`;
   const unseen = scene.classes.filter((own) => own.unseen).length;
   const kind = { all: "test photo", unlabelled: "unlabelled photo" }[show] ?? `${show} test photo`;
   const among = contestOf(show) === "unseen" ? `${unseen} unseen` : `all ${scene.classes.length}`;

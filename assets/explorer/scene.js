@@ -1,4 +1,5 @@
 // What zslengine/charts/embeddings.py sends. Positions are shares of the layout's extent, and a dot is a drawn photo.
+// A sorted folder comes from charts/folder_scene.py. It has `folder`, and only unlabelled photos.
 
 function unpack({ kind, data }) {
   const text = atob(data);
@@ -16,6 +17,7 @@ class Scene {
     Object.assign(this, data);
     this.labels = unpack(data.labels); // for an unlabelled dot, the right-hand model's prediction
     this.unlabelled = data.unlabelled ? unpack(data.unlabelled) : new Uint8Array(this.labels.length);
+    if (data.folder) this.folder = { ...data.folder, statusOf: unpack(data.folder.statusOf) };
     this.lastFrame = Math.max(0, data.steps.length - 1);
     this.models = data.models.map((model) => ({
       ...model,
@@ -86,7 +88,7 @@ class Scene {
   /** Between two frames it moves in a straight line. Null for a model with no centres. */
   semanticCentre(layout, side, scope, label, frame) {
     const track = layout.semantic[side][contestOf(scope)];
-    if (!track) return null;
+    if (!track || this.models[side].lacksCentre?.[label]) return null;
     const [from, to] = [Math.floor(frame), Math.ceil(frame)].map((at) => 2 * (at * this.classes.length + label));
     return [0, 1].map((axis) => track[from + axis] + (frame % 1) * (track[to + axis] - track[from + axis]));
   }

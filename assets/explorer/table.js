@@ -33,7 +33,7 @@ function accuracyColumns(scene, figures, titles) {
 
 function predictionColumns(scene, figures, titles) {
   return {
-    meaning: "How many of the unlabelled photos each model gives each name.",
+    meaning: `How many of the unlabelled photos ${scene.folder ? "get" : "each model gives"} each name.`,
     groups: [
       ["", 1],
       ["Photos given the name", 2],

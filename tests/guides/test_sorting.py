@@ -108,7 +108,7 @@ def test_the_map_puts_a_moved_centre_amid_its_photos(garden, trip):
     assert (drawn.positions.shape, set(drawn.species)) == ((20, 2), set(BIRDS))
     for name, centre in zip(drawn.species, drawn.moved_centres, strict=True):
         assert drawn.photos[np.linalg.norm(drawn.positions - centre, axis=1).argmin()].photo.startswith(name)
-    assert np.isfinite(np.c_[drawn.text_centres, drawn.distances]).all()
+    assert np.isfinite(np.c_[drawn.text_centres, drawn.moved_centres]).all()
     assert np.isnan(folder_map(sort(trip, use=["photos"])).text_centres).all()
 
 

@@ -63,8 +63,8 @@ class Scene:
             "name": pair.models[1].run.name,
             "nouns": class_nouns(atlas.split.dataset),
             "classes": self._classes(),
-            "labels": _packed(self._shown_as[self.photos]),
-            "unlabelled": _packed(atlas.within("unlabelled")[self.photos]) if "unlabelled" in pair.scopes else None,
+            "labels": packed(self._shown_as[self.photos]),
+            "unlabelled": packed(atlas.within("unlabelled")[self.photos]) if "unlabelled" in pair.scopes else None,
             "scopes": {scope: int(atlas.within(scope).sum()) for scope in pair.scopes},
             "steps": list(pair.models[0].steps),
             "usaFrom": int(settings["warm_up"] * settings["steps"]) if pair.are_twins else None,
@@ -94,7 +94,7 @@ class Scene:
         if not (placed := place_upload(self.pair, self.spaces, feature, backbone)):
             return None
         anchors, layouts = placed.pop("anchors"), self.pair.atlas.layouts
-        at = {key: _as_shares(anchors.on(layout), layout)[0].tolist() for key, layout in layouts.items()}
+        at = {key: as_shares(anchors.on(layout), layout)[0].tolist() for key, layout in layouts.items()}
         return self._in_dots(placed) | {"name": name, "url": data_url(picture, UPLOAD_SIDE), "at": at}
 
     def _in_dots(self, found: dict[str, Any]) -> dict[str, Any]:
@@ -116,8 +116,8 @@ class Scene:
     def _model(self, model: MappedModel) -> dict[str, Any]:
         contests = {
             contest: {
-                "named": _packed(own.named[self.photos]),
-                "right": _packed(np.packbits(own.right[:, self.photos])),
+                "named": packed(own.named[self.photos]),
+                "right": packed(np.packbits(own.right[:, self.photos])),
             }
             for contest, own in model.contests.items()
         }
@@ -143,8 +143,8 @@ class Scene:
         }
 
     def _layout(self, layout: Layout) -> dict[str, Any]:
-        def packed(points: np.ndarray) -> dict[str, str]:
-            return _packed(np.round(_as_shares(points, layout) * 65535), "uint16")
+        def shares(points: np.ndarray) -> dict[str, str]:
+            return packed(np.round(as_shares(points, layout) * 65535), "uint16")
 
         visual = {key: own.on(layout) for key, own in self.pair.atlas.visual_centres.items()}
         if "unlabelled" in self.pair.scopes:
@@ -155,10 +155,10 @@ class Scene:
             "trustworthiness": layout.trustworthiness,
             "fitted": layout.fitted,
             "total": len(layout.photos),
-            "photos": packed(layout.photos[self.photos]),
-            "visual": {key: packed(points) for key, points in visual.items()},
+            "photos": shares(layout.photos[self.photos]),
+            "visual": {key: shares(points) for key, points in visual.items()},
             "semantic": [
-                {key: packed(own.centres.on(layout)) for key, own in model.contests.items() if own.centres}
+                {key: shares(own.centres.on(layout)) for key, own in model.contests.items() if own.centres}
                 for model in self.pair.models
             ],
         }
@@ -172,12 +172,12 @@ class Scene:
         return places
 
 
-def _as_shares(points: np.ndarray, layout: Layout) -> np.ndarray:
+def as_shares(points: np.ndarray, layout: Layout) -> np.ndarray:
     low, extent = layout.photos.min(axis=0), np.ptp(layout.photos, axis=0)
     return np.clip((points - low) / np.where(extent > 0, extent, 1), 0, 1)
 
 
-def _packed(array: np.ndarray, kind: str | None = None) -> dict[str, str]:
+def packed(array: np.ndarray, kind: str | None = None) -> dict[str, str]:
     kind = kind or ("uint8" if array.max() < 256 else "uint16")
     content = array.astype(np.dtype(kind).newbyteorder("<")).tobytes()
     return {"kind": kind, "data": base64.b64encode(content).decode()}

@@ -20,7 +20,6 @@ from zslengine.store.guides.catalogue import (
     existing_name,
     guide_names,
     open_guide,
-    remove_guide,
 )
 from zslengine.store.guides.file import SUFFIX
 from zslengine.store.guides.packs import has_local_model, import_guide, pack_guide
@@ -151,6 +150,8 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a guide, or some of its species, for good."""
+    from zslengine.pipelines.guide_jobs import forget_guide
+
     check_changeable(guide)
     if species:
         change_guide(guide, lambda own: own.without(species))
@@ -158,7 +159,7 @@ def remove(
     name = existing_name(guide)
     if not yes:
         confirm(f"Remove the guide {name} for good?")
-    remove_guide(name)
+    forget_guide(name)
 
 
 @commands.command()

@@ -1,5 +1,7 @@
 """The jobs that the app starts for a guide: preparing it, and sorting a folder by it."""
 
+import shutil
+
 from pydantic import BaseModel
 
 from zslengine.core.files import digest_values
@@ -7,13 +9,14 @@ from zslengine.core.workspace import workspace
 from zslengine.data.downloads.wikipedia import checked_contact
 from zslengine.jobs.folders import JobFolder
 from zslengine.jobs.progress import JobProgress
-from zslengine.jobs.queue import clear_attempt, submit
-from zslengine.jobs.request import JobRequest
+from zslengine.jobs.queue import cancel, clear_attempt, submit
+from zslengine.jobs.request import AnyRequest, JobRequest
 from zslengine.jobs.state import Job, readable_job
 from zslengine.pipelines.guides.preparing import encode_guide, fetch_descriptions
 from zslengine.pipelines.sorting.sorter import check_sort, sort_folder
-from zslengine.store.guides.catalogue import check_changeable, existing_name, open_guide
-from zslengine.store.guides.sorts import SortRequest
+from zslengine.store.guides.catalogue import check_changeable, existing_name, open_guide, remove_guide
+from zslengine.store.guides.guide import FieldGuide
+from zslengine.store.guides.sorts import SortRequest, remove_sort, stored_sorts
 from zslengine.store.names import folded
 
 
@@ -69,11 +72,36 @@ def sort_jobs() -> list[tuple[JobFolder, Job[SortJobRequest]]]:
     return sorted(jobs, key=lambda pair: -pair[1].created)
 
 
+def sorts_of(guide: str) -> dict[str, SortRequest]:
+    """Finished or not, by name. Those that were last started here come first."""
+    sorts = {job.request.sort.name: job.request.sort for _, job in sort_jobs()} | stored_sorts()
+    return {name: sort for name, sort in sorts.items() if folded(sort.guide) == folded(guide)}
+
+
+def forget_sort(name: str) -> None:
+    """With its job."""
+    _discard(sort_job_folder(name))
+    if name in stored_sorts():
+        remove_sort(name)
+
+
+def forget_guide(name: str) -> None:
+    """With its jobs and its sorts, which mean nothing without it."""
+    remove_guide(name)
+    _discard(guide_job_folder(name))
+    for sort in sorts_of(name):
+        forget_sort(sort)
+
+
 def prepare_guide(request: GuideJobRequest, progress: JobProgress) -> None:
     if request.contact is not None:
         findings = fetch_descriptions(request.guide, request.contact, request.mirror, progress)
         progress.report(GuideJobResult(findings=findings))
-    encode_guide(open_guide(request.guide), names=request.names, device=request.device, progress=progress)
+    encoded: FieldGuide | None = None
+    # Species may be added meanwhile. Another model may be chosen too, which nobody has asked to download.
+    while encoded is not (guide := open_guide(request.guide)) and guide.model == (encoded or guide).model:
+        encode_guide(guide, names=request.names, device=request.device, progress=progress)
+        encoded = guide
 
 
 def sort_photos(request: SortJobRequest, progress: JobProgress) -> None:
@@ -85,3 +113,9 @@ def _start(folder: JobFolder, request: JobRequest) -> JobFolder:
         clear_attempt(earlier)
     submit(folder, request)
     return folder
+
+
+def _discard(folder: JobFolder) -> None:
+    if readable_job(folder, AnyRequest):
+        cancel(folder)
+    shutil.rmtree(folder.folder, ignore_errors=True)

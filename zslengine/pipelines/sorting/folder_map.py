@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import softmax
 
 from zslengine.guides.fusion import classifier
-from zslengine.maps.neighbours import ANCHORS, distance_of, unit
+from zslengine.guides.ranking import Ranking, rank_alone
+from zslengine.maps.neighbours import ANCHORS
 from zslengine.pipelines.sorting.sorted_folder import SortedFolder, SortedPhoto
 
 TEXT_KINDS = ("descriptions", "names")
@@ -14,32 +15,39 @@ TEXT_KINDS = ("descriptions", "names")
 
 @dataclass(frozen=True)
 class FolderMap:
+    """An answer is a row of `species`, or their number for "not listed"."""
+
     photos: list[SortedPhoto]  # those with a bird
     positions: np.ndarray  # (photos, 2)
-    species: list[str]  # those that some photo is named or doubtful as
-    sizes: np.ndarray  # (species,) how many
+    species: list[str]  # those that some photo is named or doubtful as, before or after
+    has_text: bool
+    before: np.ndarray  # (photos,) each photo's answer alone: by the texts, or by the example photos if there are none
+    after: np.ndarray  # (photos,) the sort's answers
     text_centres: np.ndarray  # (species, 2) amid the photos that its texts alone fit best; NaN with no text in use
-    moved_centres: np.ndarray  # (species, 2) amid the photos that it was given
-    distances: np.ndarray  # (species,) from its description's centre to its photos', in the true space; NaN with none
+    moved_centres: np.ndarray  # (species, 2) amid the photos that it was given; NaN with none
 
 
 def folder_map(folder: SortedFolder) -> FolderMap:
     photos = [photo for photo in folder.photos if photo.row is not None and photo.species]
-    rows = np.array([photo.row for photo in photos], int)
-    given = rows[np.array([photo.status != "not listed" for photo in photos], bool)]
-    labels, owners, sizes = np.unique(folder.ranking.labels[given, 0], return_inverse=True, return_counts=True)
-    positions, evidence = folder.stored.positions, folder.namer.evidence.only(TEXT_KINDS, labels)
+    rows, none = np.array([photo.row for photo in photos], int), len(folder.guide.species)
+    positions, cues = folder.stored.positions[rows], folder.cues[rows]
+    texts = folder.namer.evidence.only(TEXT_KINDS, np.arange(none))
+    is_written = texts.kinds.any(axis=1)
+    weights = classifier(texts, folder.namer.fusion.weights) if is_written.any() else folder.namer.classifier
+    answers = np.array([_answers(rank_alone(cues, weights), none), _answers(folder.ranking, none)[rows]])
+    labels = np.setdiff1d(answers, [none])
+    before, after = np.searchsorted(labels, answers)
     text, moved = np.full((2, len(labels), 2), np.nan)
-    distances = np.full(len(labels), np.nan)
-    by_text = classifier(evidence, folder.namer.fusion.weights) @ folder.cues.T if len(labels) else []
-    for at, ratios in enumerate(by_text):
-        own = given[owners == at]
-        # The median stays inside the main cluster, where a mean would be drawn off by one stray photo.
-        moved[at] = np.median(positions[own], axis=0)
-        if evidence.kinds[at].any():
-            best = rows[np.argsort(-ratios[rows])[:ANCHORS]]
+    for at, ratios in enumerate(weights[labels] @ cues.T):
+        if (own := after == at).any():
+            # The median stays inside the main cluster, where a mean would be drawn off by one stray photo.
+            moved[at] = np.median(positions[own], axis=0)
+        if is_written[labels[at]]:
+            best = np.argsort(-ratios)[:ANCHORS]
             text[at] = softmax(ratios[best]) @ positions[best]
-        if evidence.text_centres[at].any():
-            distances[at] = distance_of(evidence.text_centres[at] @ unit(folder.appearance[own].sum(axis=0)))
     names = [folder.guide.names[label] for label in labels]
-    return FolderMap(photos, positions[rows], names, sizes, text, moved, distances)
+    return FolderMap(photos, positions, names, bool(is_written.any()), before, after, text, moved)
+
+
+def _answers(ranking: Ranking, none: int) -> np.ndarray:
+    return np.where(np.array(ranking.statuses, str) == "not listed", none, ranking.labels[:, 0])

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
+from PIL import Image
 
 from zslengine.core.errors import UserError
+from zslengine.data.photos import decode_photo, photo_bytes
 from zslengine.guides.constants import constants
 from zslengine.guides.evidence import built_in_models
 from zslengine.guides.fusion import KINDS, speaking_for
@@ -18,7 +21,7 @@ from zslengine.guides.namer import GuideNamer
 from zslengine.guides.ranking import UNCORRECTED, Ranking, Status, rank_alone, rank_together
 from zslengine.guides.telling_marks import TellingMark, filled_in, telling_marks
 from zslengine.guides.texts import model_key
-from zslengine.pipelines.guides.readings import bird_models_key
+from zslengine.pipelines.guides.readings import bird_models_key, photo_digest
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.catalogue import change_guide, open_guide
 from zslengine.store.guides.guide import NO_BIRD, NOT_LISTED, Example, FieldGuide
@@ -81,6 +84,16 @@ class SortedFolder:
 
     def file_of(self, photo: SortedPhoto) -> Path:
         return self.request.folder / photo.photo
+
+    def picture(self, photo: SortedPhoto) -> Image.Image | None:
+        """Its clearest bird, or all of it. None if the file is gone, damaged or no longer the photo that was sorted."""
+        if photo.file.error:
+            return None
+        with suppress(UserError):
+            if photo_digest(content := photo_bytes(self.file_of(photo))) == photo.file.digest:
+                whole = decode_photo(content)
+                return whole.cut(whole.around(photo.file.birds[0][:4])) if photo.file.birds else whole.image
+        return None
 
     def evidence(self, photo: SortedPhoto) -> dict[str, float]:
         """Each kind's own log likelihood ratio for the photo's species."""
@@ -165,6 +178,11 @@ def open_sort(name: str, guide: FieldGuide | None = None, cache: ArrayCache | No
     if stored.contents.bird_models != bird_models_key():
         raise UserError(f"{stored.contents.request.folder} was read by earlier models. Sort it again.")
     return _by_guide(stored, guide or open_guide(stored.contents.request.guide), cache)
+
+
+def printable(path: str | Path) -> str:
+    """A file's name need not be valid Unicode, which a page must be."""
+    return str(path).encode(errors="backslashreplace").decode()
 
 
 def _by_guide(stored: StoredSort, guide: FieldGuide, cache: ArrayCache | None) -> SortedFolder:

@@ -62,7 +62,8 @@ def sort_folder(
     names = None  # frees its model before the photos are compared
     progress.advance("Comparing the photos")
     links = namer.links(vectors, images)
-    positions = _positions(built_in_models().appearance(vectors.astype(np.float32)), with_map, progress)
+    appearance = built_in_models().appearance(vectors.astype(np.float32))
+    positions, contents.trustworthiness = _positions(appearance, with_map, progress)
     write_sort(stored := StoredSort(contents, vectors, marks, images, links.rows, links.strengths, positions))
     return SortedFolder(stored, namer)
 
@@ -74,14 +75,15 @@ def _file(path: str, reading: Reading) -> PhotoFile:
     return PhotoFile(path=path, digest=reading.digest, size=(width, height), birds=reading.arrays["birds"].tolist())
 
 
-def _positions(appearance: np.ndarray, by_tsne: bool, progress: Progress) -> np.ndarray:
+def _positions(appearance: np.ndarray, by_tsne: bool, progress: Progress) -> tuple[np.ndarray, float | None]:
     if not by_tsne or len(np.unique(appearance[:, :8], axis=0)) < FEWEST_FOR_TSNE:
         centred = appearance - appearance.sum(axis=0) / max(len(appearance), 1)
         axes = np.linalg.svd(centred[:FEWEST_FOR_TSNE], full_matrices=False).Vh[:2]
-        return np.pad(centred @ axes.T, ((0, 0), (0, 2 - len(axes))))
+        return np.pad(centred @ axes.T, ((0, 0), (0, 2 - len(axes)))), None
     settings, digest = LayoutSettings(projection="tsne"), features_digest(appearance)
     if cached := cached_layouts(digest).get(settings.key):
-        return cached.photos
+        return cached.photos, cached.trustworthiness
     from zslengine.maps.projection import lay_out
 
-    return lay_out(settings, appearance, digest, progress).photos
+    layout = lay_out(settings, appearance, digest, progress)
+    return layout.photos, layout.trustworthiness

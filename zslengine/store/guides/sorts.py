@@ -48,6 +48,7 @@ class SortContents(BaseModel):
     notes: list[str]
     bird_models: str  # a digest of the runs that read the photos
     image_text_model: str | None  # a digest of the model that gave `images`
+    trustworthiness: float | None = None  # of `positions`, if they are a t-SNE
 
 
 @dataclass(frozen=True)
