@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 from PIL import ImageOps
 
+from widgets.common.add_species import add_species, saved_note
 from widgets.common.description import describer_of, show_contest, show_verdicts
 from widgets.common.folders import data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import choose_run, show_protocol
@@ -29,9 +30,9 @@ TILE_SIDE = 300
 
 def description_field() -> str:
     if "typed" not in st.session_state:  # a field loses its text when the viewer changes page
-        st.session_state["typed"] = st.query_params.get("text", st.session_state.get("description", EXAMPLE))
+        st.session_state["typed"] = st.query_params.get("text", st.session_state.get("description") or EXAMPLE)
     text = st.text_area("Description", key="typed", height=110, help="Click outside it, or press Ctrl+Enter, to apply.")
-    st.session_state["description"] = text
+    st.session_state["description"] = "" if text == EXAMPLE else text  # the example is not the viewer's own
     if text != EXAMPLE and len(text) <= LONGEST_IN_URL:
         st.query_params["text"] = text
     else:
@@ -90,6 +91,12 @@ with side:
         st.stop()
     read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
     st.caption(f"**Read with a word list:** {literal('; '.join(read))}.")
+    if st.button("Save as a species", icon=":material/bookmark_add:"):
+        add_species(description=typed)
+    if guide := saved_note():
+        st.page_link(
+            "views/photo.py", label="Try it on a photo", icon=":material/add_a_photo:", query_params={"guide": guide}
+        )
 
 with main:
     ranking = describer.rank(described, len(describer.split.paths), unseen_only=unseen_only)

@@ -78,7 +78,7 @@ export default function ({ parentElement, data }) {
 
   function showPhrases({ phrases }) {
     cloud.replaceChildren();
-    if (!phrases.length) element("span", cloud, "quiet", "This article says nothing of the bird's looks. Choose another, or write your own on the Describe page.");
+    if (!phrases.length) element("span", cloud, "quiet", "There is no text here on the bird's looks. Choose another, or write your own on the Describe page.");
     ofPhrase = phrases.map((phrase) => {
       const chip = pointable(element("span", cloud, "phrase"), { phrase });
       element("b", chip);

@@ -1,6 +1,6 @@
-import io
 import json
 import re
+from itertools import combinations
 
 import pytest
 from PIL import Image
@@ -8,33 +8,24 @@ from playwright.sync_api import expect
 
 from tests.support.pages import choose, open_page, open_tab, settled
 from tests.support.photo_files import IN_COLOUR, saved, side_by_side
+from tests.support.photo_page import describe, download, likeliest, upload
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.data.photos import read_photo
 
 PARTS = ANATOMIES["CUB"].parts
 LIT = re.compile(r"\blit\b")
+SIDES = ("width", "height")
+FIGURE_FITS = """() => {
+    const width = (selector) => document.querySelector(selector).getBoundingClientRect().width;
+    return Math.abs(width(".st-key-figure .main-svg") - width(".st-key-figure")) < 2;
+}"""
 
 
-def upload(page, files):
-    page.locator("input[type=file]").set_input_files(
-        [{"name": name, "mimeType": "application/octet-stream", "buffer": content} for name, content in files.items()]
+def overlap(one, other):
+    return all(
+        one[start] < other[start] + other[side] and other[start] < one[start] + one[side]
+        for start, side in zip("xy", SIDES, strict=True)
     )
-
-
-def likeliest(page):
-    return page.get_by_test_id("stProgress").first
-
-
-def download(page, label):
-    with page.expect_download() as started:
-        page.get_by_test_id("stDownloadButton").filter(has_text=label).get_by_role("button").click()
-    return started.value.path().read_bytes()
-
-
-def describe(page, text):
-    field = page.get_by_role("textbox", name="Description")
-    field.fill(text)
-    field.press("Control+Enter")
 
 
 @pytest.fixture
@@ -61,9 +52,9 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
     expect(page.locator(".mark", has_text="cone-shaped bill")).to_be_visible()
     expect(page.get_by_text("The models run on")).to_be_visible()
     screenshot("photo-several")
-    report = json.loads(download(page, "JSON"))
+    report = json.loads(download(page, "JSON").path().read_bytes())
     assert (report["file"], report["species"][0]["name"]) == ("**my** bird.dat", "Cardinal")
-    assert Image.open(io.BytesIO(download(page, "Picture"))).width > 1200
+    assert Image.open(download(page, "Picture").path()).width > 1200
 
     open_tab(page, "Why this species")
     expect(page.locator(".st-key-why .bartext").last).to_have_text(f"{report['why']['difference']:+.3f}")
@@ -73,6 +64,12 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
     labels = [label.locator("tspan.line").all_text_contents() for label in page.locator(".annotation-text").all()]
     assert len(labels) >= 5
     assert all(part in PARTS and len(terms) == 3 for part, *terms in labels)
+    for width in (1100, 1280):
+        page.set_viewport_size({"width": width, "height": 720})
+        page.wait_for_function(FIGURE_FITS)
+        boxes = [label.bounding_box() for label in page.locator(".annotation rect.bg").all()]
+        assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    assert max(map(page.locator(".imagelayer image, .layer-below image").first.bounding_box().get, SIDES)) > 400
     screenshot("photo-paper")
 
     open_tab(page, "Field marks")
@@ -123,12 +120,16 @@ def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, 
     page.goto(f"{address}/photo?photo=073.Blue_Jay/{jay.name}")
     expect(page.get_by_text("Labelled Blue Jay")).to_be_visible()
     expect(page.locator(".mark").first).to_be_attached()
-    page.locator(".guide").scroll_into_view_if_needed()
+    expect(page.locator(".guide .frame")).to_be_in_viewport(ratio=0.99)
     edges = page.locator(".guide .frame, .mark, .phrase").evaluate_all(
         "all => all.map(e => e.getBoundingClientRect().right)"
     )
     assert max(edges) <= 390
     screenshot("photo-phone")
+    open_tab(page, "The paper's ranking")
+    expect(page.get_by_alt_text("The photo with its part boxes", exact=True)).to_be_in_viewport()
+    expect(page.locator(".part-terms")).to_have_count(len(PARTS))
+    screenshot("photo-phone-paper")
 
 
 def test_one_of_several_birds_is_picked_or_cropped(page, start_app, cardinal, jay, screenshot):
@@ -137,11 +138,14 @@ def test_one_of_several_birds_is_picked_or_cropped(page, start_app, cardinal, ja
     birds = page.locator("button.bird")
     expect(birds).to_have_count(2)
     on_left = min(range(2), key=lambda number: birds.nth(number).bounding_box()["x"])
+    files = set()
     for number, name in ((on_left, "Cardinal"), (1 - on_left, "Blue Jay")):
         settled(page)
         birds.nth(number).click()
         expect(likeliest(page)).to_contain_text(name)
-    settled(page)
+        settled(page)
+        files.add(download(page, "JSON").suggested_filename)
+    assert files == {"two-bird1-grounding.json", "two-bird2-grounding.json"}
     screenshot("photo-pick")
 
     frame = page.get_by_alt_text("The whole photo").bounding_box()
@@ -151,6 +155,8 @@ def test_one_of_several_birds_is_picked_or_cropped(page, start_app, cardinal, ja
     page.mouse.up()
     expect(likeliest(page)).to_contain_text("Cardinal")
     expect(birds).to_have_count(1)
+    settled(page)
+    assert download(page, "JSON").suggested_filename.startswith("two-crop-")
     page.get_by_role("button", name="Use the whole photo").click()
     expect(birds).to_have_count(2)
 

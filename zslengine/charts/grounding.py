@@ -12,6 +12,7 @@ from zslengine.data.photos import Photo
 
 TERMS_DRAWN = 3
 LABEL_WIDTH = 120
+LEAST_SHAPE = 0.8  # height over width
 PICTURE_SIDE, PICTURE_QUALITY = 1200, 88
 
 
@@ -29,8 +30,8 @@ def grounded_photo(photo: Photo, report: dict[str, Any]) -> go.Figure:
     parts = {name: part for name, part in report["parts"].items() if part}
     middle = {name: np.reshape(part["box"], (2, 2)).mean(axis=0) for name, part in parts.items()}
     across = sorted(parts, key=lambda name: middle[name][0])
-    # A wide view is too low for four labels, so they spread over a square's height.
-    height = max(bottom - top, right - left)
+    # A wide view is too low for four labels, so they spread over a greater height.
+    height = max(bottom - top, LEAST_SHAPE * (right - left))
     for on_left, names in ((True, across[: len(across) // 2]), (False, across[len(across) // 2 :])):
         for slot, name in enumerate(sorted(names, key=lambda name: middle[name][1])):
             box, colour = parts[name]["box"], PART_COLOURS[name]

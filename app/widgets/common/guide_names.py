@@ -40,8 +40,11 @@ def _asked(model: str, at_hand: bool) -> bool:
     if at_hand:
         return st.button("Encode the names", icon=":material/play_arrow:")
     title, size = ("SigLIP", f"{DEFAULT_MEGABYTES} MB") if model == DEFAULT_MODEL else (model, _size(model))
-    st.caption(literal(f"Names are not used yet. They need {title}, which is downloaded once from Hugging Face."))
-    return st.button(literal(f"Download {title} ({size})"), icon=":material/download:", type="primary")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            literal(f"The species' names are not used yet. They need {title}, from Hugging Face."), width="content"
+        )
+        return st.button(literal(f"Download {title} ({size})"), icon=":material/download:")
 
 
 @st.cache_data(ttl=600, show_spinner=False)

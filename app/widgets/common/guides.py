@@ -47,7 +47,9 @@ def choose_guide(width: int = 190) -> FieldGuide:
     elif (asked := st.query_params.get("guide")) and asked not in names:
         st.toast(literal(f"There is no guide named {asked[:80]}, so this is {CUB}."), duration="long")
     explanation = "The species that compete. Make your own on the Guides page."
-    return open_guide(st.selectbox("Guide", names, key="guide", bind="query-params", help=explanation, width=width))
+    name = st.selectbox("Guide", names, key="guide", bind="query-params", help=explanation, width=width)
+    st.session_state["last_guide"] = name
+    return open_guide(name)
 
 
 def select_guide(name: str) -> None:

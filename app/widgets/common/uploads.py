@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import streamlit as st
 from PIL import Image, ImageOps
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -15,6 +16,7 @@ from zslengine.core.errors import UserError, some
 from zslengine.data.photos import MAX_MEGAPIXELS, Box, Photo, decode_photo
 from zslengine.pipelines.grounding.result import Grounding
 from zslengine.pipelines.grounding.runs import GroundingRuns
+from zslengine.pipelines.guides.readings import photo_digest
 
 KEPT = 12
 THUMBNAIL_SIDE = 256
@@ -29,6 +31,8 @@ class PhotoQuery:
     within: Box | None = None
     chosen: int = 0
     grounding: Grounding | None = None
+    digest: str = ""  # of its file, where that is known
+    embeddings: dict[tuple[object, ...], np.ndarray] = field(default_factory=dict, repr=False)  # by model and box
     _answered: tuple[object, ...] = field(default=(), repr=False)
 
     def ground(self, runs: GroundingRuns) -> Grounding | None:
@@ -42,6 +46,13 @@ class PhotoQuery:
                 self.grounding = loading.result().sight(self.photo, self.within, self.chosen)
             self._answered = question
         return self.grounding
+
+    def bird_digest(self) -> str:
+        """What a guide knows this bird by. For the clearest bird it is the file's, as in a sorted folder."""
+        self.digest = self.digest or photo_digest(self.photo.image.tobytes())
+        if self.within is None and not self.chosen:
+            return self.digest
+        return photo_digest(f"{self.digest} {self.within} {self.chosen}".encode())
 
     def thumbnail(self) -> Image.Image:
         view = self.photo.around(self.grounding.box) if self.grounding else self.photo.frame
@@ -93,7 +104,8 @@ def _take(files: Sequence[UploadedFile]) -> None:
         refusals.append(f"Only the last {KEPT} files are kept, so not {some(file.name for file in earlier)}.")
     for file in files[-KEPT:]:
         try:
-            kept[file.file_id] = PhotoQuery(_free_name(file.name), decode_photo(file.getvalue()))
+            content = file.getvalue()
+            kept[file.file_id] = PhotoQuery(_free_name(file.name), decode_photo(content), digest=photo_digest(content))
             st.session_state["shown_upload"] = file.file_id
         except UserError as error:
             refusals.append(f"{file.name}: {error}")

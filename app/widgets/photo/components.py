@@ -31,10 +31,15 @@ def _picture(photo: Photo, view: Box) -> dict[str, Any]:
     return {"picture": data_url(photo.cut(view), PICTURE_SIDE, PICTURE_QUALITY), "view": np.asarray(view).tolist()}
 
 
-def show_field_guide(query: PhotoQuery, grounding: Grounding, own: list[Phrase]) -> None:
-    """`own` are the phrases of the viewer's description, if there is one."""
-    classes = [grounding.classification.classes[label] for label in grounding.classification.likeliest]
-    texts = {f"the {species_name(name)} article": grounding.phrases.get(name, []) for name in classes}
+def _species_phrases(named: Grounding) -> dict[str, list[Phrase]]:
+    classes = [named.classification.classes[label] for label in named.classification.likeliest]
+    kind = "article" if named.evidence is None else "description"
+    return {f"the {species_name(name)} {kind}": named.phrases.get(name, []) for name in classes}
+
+
+def show_field_guide(query: PhotoQuery, grounding: Grounding, named: Grounding | None, own: list[Phrase]) -> None:
+    """`named` is the guide's answer, and `own` the phrases of the viewer's description, if there is one."""
+    texts = _species_phrases(named) if named else {"no species": []}
     texts |= {"your description": own} if own else {}
     descriptions = [{"title": title, "phrases": grounding.judged(phrases)} for title, phrases in texts.items()]
     parts = [

@@ -25,10 +25,12 @@ _TRANSDUCTIVE_ROLES = _ROLES | {Role.TEST_UNSEEN: "The species is unseen, but tr
 
 
 def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
-    st.session_state.setdefault("source", DATA_SET if "photo" in st.query_params else UPLOAD)
+    if "source" not in st.session_state:  # the viewer has just come to this page
+        st.session_state["source"] = DATA_SET if "photo" in st.query_params else _resumed_source()
     source = st.segmented_control(
         "Photo from", [UPLOAD, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
     )
+    st.session_state["last_source"] = source
     if source == DATA_SET:
         return _from_data_set(naming_run(runs))
     if source == CAMERA:
@@ -36,6 +38,13 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     else:
         upload_field("Bird photos")
     return _from_uploads(runs)
+
+
+def _resumed_source() -> str:
+    if st.session_state.get("last_source") != DATA_SET or "picked" not in st.session_state:
+        return UPLOAD
+    st.session_state["photo"] = st.session_state["picked"].name
+    return DATA_SET
 
 
 def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
@@ -49,7 +58,9 @@ def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
     names = {file_id: query.name for file_id, query in kept.items()}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         label = f"Show one of {len(kept)}" if len(kept) > 1 else "Shown"
-        shown = st.selectbox(label, list(kept), format_func=names.__getitem__, key="shown_upload")
+        shown = st.selectbox(
+            label, list(kept), format_func=names.__getitem__, key="shown_upload", persist_state="session"
+        )
         st.button("Remove", type="tertiary", on_click=forget_upload, args=(shown,))
     return kept[shown]
 
