@@ -1,12 +1,10 @@
 """Put the bird together on its paper, with the word "sketch" and, if asked, what the detector found."""
 
 import base64
-from collections.abc import Iterable
 
 import numpy as np
 
 from zslengine.birds.anatomy import BIRD
-from zslengine.birds.marks.vocabulary import COLUMN_OF, MARKS, Mark
 from zslengine.charts.sketch import body, feathers, head
 from zslengine.charts.sketch.pen import curve, disc, group, shape
 from zslengine.charts.sketch.plumage import PAPER, Paint, paints_of
@@ -58,14 +56,6 @@ def sketch(
         + _LABEL.format(size=20 if large else 40)
         + "</svg>"
     )
-
-
-def claimed_sketch(claimed: Iterable[Mark], keypoints: np.ndarray | None = None) -> str:
-    """Of two marks that answer one question, the earlier leads: it is the ground colour, and the later the trim."""
-    marks = np.zeros(len(MARKS))
-    for place, mark in enumerate(dict.fromkeys(claimed)):
-        marks[COLUMN_OF[mark]] = 1 - place / len(MARKS) / 2
-    return sketch(marks, keypoints)
 
 
 def svg_url(svg: str) -> str:

@@ -50,6 +50,7 @@ ARCHIVES = {
     ),
 }
 
+COMMONS = "https://commons.wikimedia.org"
 WIKIPEDIA = "https://en.wikipedia.org"
 WIKIPEDIA_LICENCE = "https://creativecommons.org/licenses/by-sa/4.0/"
 

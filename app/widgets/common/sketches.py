@@ -1,0 +1,49 @@
+"""Sketches of birds: in place of CUB's missing photos, and of what a text claims."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from widgets.common.runs import BY_CONTENT
+from widgets.common.text import literal
+from zslengine.analysis.stored_birds import StoredBird, StoredBirds, sketching_detector
+from zslengine.birds.phrases.phrase import Phrase
+from zslengine.charts.sketch.claimed import claimed_sketch, marks_to_paint
+from zslengine.charts.sketch.drawing import sketch, svg_url
+from zslengine.store.run import RunFolder
+
+STAND_IN = "A sketch is painted from the field marks that were read in the photo. What is unknown is left unpainted."
+
+
+@st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)
+def _stored_birds(detector: RunFolder) -> StoredBirds:
+    return StoredBirds(detector)
+
+
+def birds_of(run: RunFolder) -> StoredBirds | None:
+    """None if the run's photos cannot be sketched."""
+    detector = sketching_detector(run)
+    return detector and _stored_birds(detector)
+
+
+def stored_bird(run: RunFolder, path: str) -> StoredBird | None:
+    birds = birds_of(run)
+    return birds[path] if birds and path in birds else None
+
+
+def sketch_for_map(run: RunFolder, path: str) -> dict[str, str] | None:
+    bird = stored_bird(run, path)
+    return bird and {"url": svg_url(sketch(bird.marks, bird.keypoints)), "kind": "sketch"}
+
+
+def show_sketch(bird: StoredBird, *, boxed: bool = False, only: str | None = None, large: bool = False) -> None:
+    """`boxed` adds the detected parts: all, or `only` one."""
+    svg = sketch(bird.marks, bird.keypoints, parts=bird.parts if boxed else None, only=only, large=large)
+    st.image(svg, width="stretch", alt=literal(f"A sketch of {bird.species}"))
+
+
+def show_claims(phrases: Sequence[Phrase], source: str, keypoints: np.ndarray | None = None) -> None:
+    """`keypoints` give it the pose of a photo's bird."""
+    caption = literal(f"What {source} claims")
+    st.image(claimed_sketch(marks_to_paint(phrases), keypoints), caption, width="stretch", alt=f"A sketch: {caption}")

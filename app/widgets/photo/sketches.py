@@ -1,0 +1,81 @@
+"""Sketches on the Photo page: a stored grounding where there is no photo, and a text's claims beside a photo."""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+from widgets.common.runs import BY_CONTENT
+from widgets.common.sketches import STAND_IN, birds_of, show_claims, show_sketch
+from widgets.common.text import literal, seen_badge
+from widgets.common.uploads import PhotoQuery
+from zslengine.analysis.results.predictions import has_predictions, predictions_table
+from zslengine.analysis.stored_birds import StoredBird
+from zslengine.birds.anatomy import BIRD
+from zslengine.birds.marks.vocabulary import MARKS, named_marks
+from zslengine.birds.phrases.phrase import Phrase
+from zslengine.charts.sketch.drawing import sketch
+from zslengine.charts.style import PART_COLOURS
+from zslengine.data.dataset import species_name
+from zslengine.methods.model import FindsParts
+from zslengine.pipelines.grounding.result import SHOWN_FROM, Grounding
+from zslengine.pipelines.grounding.runs import GroundingRuns, naming_run
+from zslengine.store.run import RunFolder
+
+# A test photo of an unseen species, in profile and with every part in view.
+EXAMPLE = "EXAMPLE_PATH"
+
+
+def show_stored_grounding(runs: GroundingRuns) -> None:
+    """Of the photo that the address names, or else of the example. It needs no photo, backbone or network."""
+    birds, asked = birds_of(runs[FindsParts]), st.query_params.get("photo", "")
+    if birds is None or (path := asked if asked in birds else EXAMPLE) not in birds:
+        return
+    bird, namer = birds[path], naming_run(runs)
+    lead = "From the stored run" if path == asked else "An example from the stored run"
+    st.markdown(f"{lead}: **{literal(bird.species)}** {seen_badge(bird.seen)}")
+    picture, notes = st.columns([3, 2])
+    with picture:
+        show_sketch(bird, boxed=True, large=True)
+    notes.html("".join(_part_line(bird, part) for part in BIRD.parts))
+    if named := _answers(namer).get(path):
+        notes.caption(f"Among all species, {literal(namer.name)} names it **{literal(species_name(named))}**.")
+    pose = (
+        "The boxes and dots are the detector's."
+        if bird.keypoints is not None
+        else "Only test photos have a stored pose."
+    )
+    st.caption(f"{literal(path)} of CUB, as a sketch. {STAND_IN} {pose}")
+
+
+@st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)
+def _answers(namer: RunFolder) -> dict[str, str]:
+    return dict(predictions_table(namer)[["photo", "predicted_among_all"]].to_numpy()) if has_predictions(namer) else {}
+
+
+def _part_line(bird: StoredBird, part: str) -> str:
+    columns = [at for at in named_marks(bird.marks[None])[0] if at >= 0 and MARKS[at].part == part]
+    marks = [
+        f'{MARKS[at].phrase} <span style="opacity:.7">{min(bird.marks[at], 0.99):.0%}</span>'
+        for at in columns
+        if bird.marks[at] >= SHOWN_FROM
+    ]
+    return (
+        f'<p style="font-size:.875rem;margin:0 0 .4rem;padding-left:.5rem;border-left:4px solid {PART_COLOURS[part]}">'
+        f"<b>{part.capitalize()}</b> {', '.join(marks) or ('no clear mark' if columns else 'not in view')}</p>"
+    )
+
+
+def show_claimed_and_seen(query: PhotoQuery, found: Grounding, texts: Mapping[str, Sequence[Phrase]]) -> None:
+    """`texts` are by title, such as "your description"."""
+    photo, seen, *claims = st.columns(2 + max(len(texts), 1), vertical_alignment="bottom")
+    photo.image(query.thumbnail(), "The photo", alt="The bird in the photo")
+    seen.image(
+        sketch(found.marks, found.keypoints), "What the photo shows", width="stretch", alt="A sketch of the photo"
+    )
+    for cell, (title, phrases) in zip(claims, texts.items(), strict=False):
+        with cell:
+            show_claims(phrases, title, found.keypoints)
+    st.caption(
+        "The sketches share the photo's pose. What a text does not say, or the photo does not show, is left "
+        "unpainted. Of several plumages in a text, the male's is drawn."
+    )
