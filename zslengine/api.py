@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ValidationError
 
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, refusal
 from zslengine.core.progress import SILENT
 from zslengine.jobs.request import Request
 from zslengine.methods.registry import spec_of
@@ -164,8 +164,7 @@ def train(
             device=device,
         )
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise UserError(f"{fault['loc'][0]} cannot be {fault['input']!r}. {fault['msg']}.") from error
+        raise refusal(error) from error
     return _opened(train_here(request, name, SILENT))
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from widgets.common.access import is_visitor
 from widgets.common.charts import show_chart
-from widgets.common.folders import dataset_in, folder_input, link_to_downloads
+from widgets.common.folders import data_folder_of, dataset_in, folder_input, link_to_downloads
 from widgets.common.runs import BY_CONTENT, choose_run, show_protocol
 from widgets.common.tables import short_table
 from widgets.common.text import literal, percent
@@ -20,6 +20,7 @@ from zslengine.birds.anatomy import ANATOMIES, BIRD
 from zslengine.charts.parts import bars_by_part, marked_bird
 from zslengine.core.metrics import PCK_MEANING, PRECISION_MEANING
 from zslengine.data.dataset import OWN
+from zslengine.data.remembered import data_key
 from zslengine.methods.model import FindsBirds, FindsParts
 from zslengine.methods.registry import runs_that
 from zslengine.store.run import RunFolder
@@ -90,7 +91,7 @@ if grounded := [(query, query.grounding) for query in uploads().values() if quer
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    folder = folder_input("data")
+    folder = folder_input("data", data_key(dataset, []), data_folder_of(run))
     if folder is None and dataset == "CUB":
         link_to_downloads()
 photos = comparisons(run, folder) if folder and dataset_in(folder).name == dataset else []

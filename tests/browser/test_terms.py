@@ -87,6 +87,9 @@ def test_without_data_the_run_still_sorts_an_articles_terms(page, start_app, tmp
     expect(page.get_by_text("does not have one for each")).to_be_visible()
     assert "moved-away" not in page.content()
     screenshot("terms-no-data")
+    page.get_by_role("link", name="Get articles").click()
+    expect(page.get_by_role("tab", name="Get data", selected=True)).to_be_visible()
+    page.go_back()
 
     open_tab(page, "Kept and suppressed")
     expect(page.get_by_text("Choose a species to see")).to_be_visible()

@@ -18,8 +18,10 @@ def test_a_given_value_replaces_the_default_search():
     [
         (["steps"], "KEY=VALUE"),
         (["stepz=3"], "no setting 'stepz'"),
-        (["steps=0"], "steps cannot be '0'"),
-        (["steps="], "steps cannot be ''"),
+        (["steps=0"], "steps cannot be '0'. It must be at least 1.$"),
+        (["usa_weight=1,10,100,"], "usa_weight has an empty value. Fill it in, or remove the extra comma.$"),
+        (["steps=1.5"], "It must be a whole number"),
+        (["embedding=x"], "It must be 'agae', 'gae' or 'fce'"),
         (["usa_weight=nan"], "usa_weight cannot be 'nan'"),
         (["usa_weight=0,1"], "decimals take a point"),
         (["edge_weight=0,05"], "decimals take a point"),

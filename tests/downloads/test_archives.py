@@ -31,6 +31,12 @@ class Interrupt(Progress):
             raise KeyboardInterrupt
 
 
+class Retries(list, Progress):
+    def advance(self, stage, done=0, total=0):
+        if "Retry" in stage:
+            self.append(stage)
+
+
 @pytest.fixture
 def fetch_xlsa17(server, into):
     server.files["xlsa17.zip"] = xlsa17_zip(FEATURES)
@@ -79,7 +85,8 @@ def test_a_connection_that_keeps_dropping_still_gets_there(server, fetch_xlsa17)
 def test_a_connection_that_gets_nowhere_is_given_up_and_continued_later(server, fetch_xlsa17):
     server.cuts = [1000] + [0] * 6
     with pytest.raises(UserError, match="keeps breaking"):
-        fetch_xlsa17()
+        fetch_xlsa17(progress=(shown := Retries()))
+    assert shown == [f"xlsa17.zip stalled at 0 MB. Retry {count} of 6" for count in range(1, 7)]
     assert features(fetch_xlsa17()) == FEATURES
     assert ranges(server)[-1] == "bytes=1000-"
 
@@ -204,5 +211,6 @@ def test_two_downloads_cannot_share_a_folder(into, fetch_xlsa17):
 def test_an_unreachable_host_is_named(server, fetch_xlsa17):
     server.shutdown()
     server.server_close()
-    with pytest.raises(UserError, match=r"127\.0\.0\.1 cannot be reached \(.*refused"):
-        fetch_xlsa17()
+    with pytest.raises(UserError, match=r"127\.0\.0\.1 cannot be reached \(the connection was refused\)"):
+        fetch_xlsa17(progress=(shown := Retries()))
+    assert [stage.rpartition(". ")[2] for stage in shown] == ["Retry 1 of 3", "Retry 2 of 3", "Retry 3 of 3"]

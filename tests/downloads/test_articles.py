@@ -4,10 +4,12 @@ import pytest
 
 from tests.downloads.imitation import CONTACT, HTML, api_error, too_many_requests
 from zslengine.core.errors import UserError
-from zslengine.core.sources import remembered_source
+from zslengine.core.progress import SILENT
 from zslengine.data.articles import read_articles
 from zslengine.data.downloads import subjects, wikipedia
 from zslengine.data.downloads.articles import fetch_articles
+from zslengine.data.remembered import remembered_articles
+from zslengine.pipelines.downloads import DownloadRequest
 
 BIRDS = ["010.Red_winged_Blackbird", "017.Cardinal", "073.Blue_Jay"]
 TITLES = ["Red-winged blackbird", "Northern cardinal", "Blue jay"]
@@ -28,10 +30,10 @@ def asked(server):
     return [request["titles"] for request in server.api_requests]
 
 
-def test_articles_arrive_readable_credited_and_remembered(server, fetch):
+def test_articles_arrive_readable_and_credited(server, fetch):
     report = fetch()
     assert report.findings == []
-    texts = read_articles(remembered_source("articles"), BIRDS)
+    texts = read_articles(report.folder, BIRDS)
     assert [text.strip() for text in texts] == [server.pages[title]["extract"] for title in TITLES]
     credit = (report.folder / "CREDITS.md").read_text()
     assert "CC BY-SA" in credit
@@ -79,7 +81,6 @@ def test_problems_are_listed_and_not_guessed_at(server, fetch):
     assert all(expected[found.name][1] in found.reason for found in report.findings)
     assert report.summary == "6 of 11 classes have an article, 5 doubtful."
     assert len(list(report.folder.glob("*.txt"))) == 6
-    assert remembered_source("articles") is None
 
 
 def test_a_list_of_mammals_is_not_expected_to_be_birds(server, fetch):
@@ -97,6 +98,29 @@ def test_a_title_replaces_one_article_and_stays_chosen(server, fetch):
     fetch()
     assert "Steller" in read_articles(folder, BIRDS)[2]
     assert "Blue+jay" not in (folder / "CREDITS.md").read_text()
+
+
+def test_a_mistyped_title_changes_nothing_and_is_forgotten(server, fetch):
+    assert fetch(titles={BIRDS[2]: "Blue jya"}).lacking == BIRDS[2:]
+    report = fetch()
+    assert report.findings == []
+    before = {file: file.read_bytes() for file in report.folder.iterdir()}
+    report = fetch(titles={BIRDS[2]: "Blue jya"})
+    assert [found.reason for found in report.findings] == ['There is no article "Blue jya". "Blue jay" is kept.']
+    assert {file: file.read_bytes() for file in report.folder.iterdir()} == before
+    assert fetch().findings == []
+
+
+@pytest.mark.usefixtures("fetch")
+def test_a_class_lists_articles_are_remembered_once_whole_and_for_its_classes_alone(server, into, tmp_path):
+    cub = DownloadRequest(items=[]).classes()
+    for classes, folder in (([*BIRDS, "Snark"], None), (BIRDS, into / "articles")):
+        (tmp_path / "classes.txt").write_text("\n".join(classes))
+        request = DownloadRequest(items=["articles"], contact=CONTACT, class_list=tmp_path / "classes.txt")
+        request.fetch_articles(into, server.url, SILENT)
+        assert remembered_articles("own", classes) == folder
+        assert remembered_articles("CUB", cub) is None
+    assert remembered_articles("NABirds", BIRDS[:2]) == into / "articles"
 
 
 def test_the_users_own_text_is_never_replaced(fetch, into):

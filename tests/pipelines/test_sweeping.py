@@ -43,7 +43,7 @@ def submitted(monkeypatch):
     ("arguments", "cause"),
     [
         ("--vary steps=10,20,many", "steps cannot be 'many'"),
-        ("--vary steps=10,", "steps cannot be ''"),
+        ("--vary steps=10,", "steps has an empty value"),
         ("--vary steps", "KEY=VALUE"),
         ("--vary stops=1", "no setting 'stops'"),
         ("--vary warm_up=0.1,0.10", "0.10 twice"),
@@ -120,6 +120,7 @@ def test_the_figures_survive_renaming_and_deleting(data, submitted):
     chart = sweep_chart(summary, "zsl")
     seeds, mean = chart.data
     assert (mean.x, mean.y, chart.layout.xaxis.type) == ((1, 10, 100), (45, None, 30), "log")
+    assert (chart.layout.yaxis.autorangeoptions.clipmin, chart.layout.yaxis.autorangeoptions.clipmax) == (0, 100)
     assert sorted(seeds.y) == [30, 40, 50]
 
     assert len(resume_sweep(find_sweep("ridge"))) == 4

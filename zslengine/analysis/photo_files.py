@@ -7,11 +7,14 @@ import numpy as np
 
 from zslengine.analysis.embeddings.pairs import join
 from zslengine.core.errors import UserError
-from zslengine.data.dataset import Dataset, data_title
+from zslengine.core.sources import LAST_GIVEN, is_remembered, remembered_source
+from zslengine.data.dataset import OWN, Dataset, data_title
+from zslengine.data.remembered import data_key
 from zslengine.data.splits import Split
 from zslengine.jobs.request import Request
 from zslengine.jobs.state import read_job
 from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
 
 PHOTOS_COMPARED = 8
 
@@ -24,10 +27,14 @@ def request_of(run: RunFolder) -> Request | None:
     return None
 
 
-def trained_from(run: RunFolder) -> Path | None:
-    """The folder of own data that a run was trained from, if it is still there."""
-    request = request_of(run) if run.manifest.data_id else None
-    return request.data if request and request.data and request.data.is_dir() else None
+def photos_folder(run: RunFolder) -> Path | None:
+    """Its data set's remembered folder. Own data is first looked for where the run was trained from."""
+    if run.manifest.dataset != OWN:
+        return remembered_source("data", data_key(run.manifest.dataset, []))
+    if (request := request_of(run)) and request.data and request.data.is_dir():
+        return request.data
+    key = data_key(OWN, read_split(run).classes)
+    return remembered_source("data", key if is_remembered("data", key) else LAST_GIVEN)
 
 
 def photo_rows(split: Split, dataset: Dataset) -> np.ndarray:

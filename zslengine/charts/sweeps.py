@@ -30,6 +30,7 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
         mode="lines+markers" if numbers else "markers",
         line_color=ACCENT,
         marker_size=9,
+        cliponaxis=False,
         hovertemplate=shown + ", the mean of %{customdata}<extra></extra>",
     )
     seeds = go.Scatter(
@@ -39,6 +40,7 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
         name="one seed",
         mode="markers",
         marker={"color": GREY, "size": 7, "symbol": "circle-open"},
+        cliponaxis=False,
         hovertemplate="%{text}: " + shown + "<extra></extra>",
     )
     return go.Figure([seeds, mean]).update_layout(
@@ -50,7 +52,11 @@ def sweep_chart(summary: dict[str, Any], figure: str) -> go.Figure:
             "tickvals": list(positions.values()),
             "ticktext": list(map(plain, positions)),
         },
-        yaxis_title=f"{FIGURES[figure]} on test photos{'' if figure == 'ausuc' else ', %'}",
+        yaxis={
+            "title": f"{FIGURES[figure]} on test photos{'' if figure == 'ausuc' else ', %'}",
+            # An error bar may reach past what a figure can be.
+            "autorangeoptions": {"clipmin": 0, "clipmax": 1 if figure == "ausuc" else 100},
+        },
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     )

@@ -26,10 +26,11 @@ class Audience:
         if not _is_loopback(host) and host.lower() not in (*EVERY_ADDRESS, *names_of_this_machine()):
             raise UserError(f"{host} is not an address of this machine. Give one that is, or 0.0.0.0 for all of them.")
         for name in public_names:
-            if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", name, re.ASCII):
+            if not re.fullmatch(r"[\w-]+(\.[\w-]+)*(:\d+)?", name, re.ASCII):
                 raise UserError(f"{name} is not a host name. Give the name alone, such as birds.example.org.")
         is_shared = bool(public_names) or not _is_loopback(host)
-        return cls(host, tuple(map(str.lower, public_names)), is_shared, is_shared if visitors is None else visitors)
+        names = tuple(name.lower().partition(":")[0] for name in public_names)  # a name holds on every port
+        return cls(host, names, is_shared, is_shared if visitors is None else visitors)
 
     @property
     def own_name(self) -> str:

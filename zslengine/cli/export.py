@@ -9,7 +9,6 @@ from zslengine.cli.options import Data, RunName
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
-from zslengine.core.sources import remembered_source
 from zslengine.store.catalogue import find_run
 
 
@@ -32,12 +31,12 @@ def export(
     _refuse_folders(html, parquet)
 
     from zslengine.analysis.embeddings.export import projector_files, to_parquet
-    from zslengine.analysis.photo_files import trained_from
+    from zslengine.analysis.photo_files import photos_folder
     from zslengine.charts.report import html_report
     from zslengine.data.formats import read_dataset
 
     found, files = find_run(run), {}
-    folder = (data or trained_from(found) or remembered_source("data")) if photos else None
+    folder = (data or photos_folder(found)) if photos else None
     if photos and not folder:
         raise UserError("--photos needs the data set. Give its folder with --data.")
     if parquet:

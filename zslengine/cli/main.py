@@ -6,7 +6,7 @@ import sys
 import typer
 
 from zslengine.cli import data, describe, export, ground, guide, inspect, layout, manage, serve, sort, sweep, train
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, message_of
 
 cli = typer.Typer(
     help="A workbench for zero-shot recognition.",
@@ -48,7 +48,7 @@ def main() -> None:
     except typer.TyperException as error:
         _fail(f"{error.format_message()} See `zsl --help`.", error.exit_code)
     except (UserError, OSError) as error:
-        _fail(str(error), 1)
+        _fail(message_of(error), 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -34,6 +34,7 @@ SlurmOptions = Annotated[
     list[str] | None,
     typer.Option("--slurm-option", metavar="KEY=VALUE", help="For sbatch, as in time=2:00:00. Implies --slurm."),
 ]
+Moved = Annotated[Path | None, _folder("Where the job's folder is now, if it has moved.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
 
 
@@ -98,6 +99,10 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
     parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*shared.values(), *own)]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return with_options
+
+
+def folders_given(**folders: Path | None) -> dict[str, Path]:
+    return {field: folder for field, folder in folders.items() if folder}
 
 
 def kinds_in(use: list[str] | None) -> list[str] | None:

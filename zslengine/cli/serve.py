@@ -1,6 +1,7 @@
 """`zsl app`."""
 
 import os
+import re
 import sys
 from typing import Annotated
 
@@ -8,7 +9,8 @@ import typer
 
 from zslengine.cli.audience import Audience
 from zslengine.cli.options import Data
-from zslengine.core.sources import remember_source
+from zslengine.core.errors import UserError
+from zslengine.core.sources import LAST_GIVEN, remember_source
 from zslengine.core.workspace import bundled
 
 DEFAULT_PORT = 8501
@@ -32,28 +34,40 @@ def serve(
             "Visitors is the default off loopback, or with a public name.",
         ),
     ] = None,
+    base_path: Annotated[
+        str,
+        typer.Option(
+            metavar="PATH", help="Serve under this prefix, for a proxy that passes it on.", show_default=False
+        ),
+    ] = "",
 ) -> None:
     """Open the workbench in a browser."""
     from zslengine.data.formats import read_dataset
+    from zslengine.data.remembered import remember_photos
 
     audience = Audience.of(host, public_name or [], visitors)
+    if not re.fullmatch(r"[\w.~@%+/-]*", base_path):
+        raise UserError(f"{base_path} is not a path prefix. Give the path alone, such as /birds.")
     if data:
-        remember_source("data", read_dataset(data).folder)
+        dataset = read_dataset(data)
+        remember_source("data", dataset.folder, LAST_GIVEN)
+        remember_photos(dataset, dataset.folder)
     if audience.notice:
         typer.echo(audience.notice, err=True)
     # -P keeps files in the user's current folder from shadowing our imports.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(bundled("app") / "main.py")]
+    command = [sys.executable, "-P", str(bundled("app") / "server.py"), "run", str(bundled("app") / "main.py")]
     variables = os.environ | {"ZSL_VISITORS": "1" if audience.visitors else ""}
-    os.execve(sys.executable, command + streamlit_flags(audience, port), variables)
+    os.execve(sys.executable, command + streamlit_flags(audience, port, base_path), variables)
 
 
-def streamlit_flags(audience: Audience, port: int | None) -> list[str]:
+def streamlit_flags(audience: Audience, port: int | None, base_path: str = "") -> list[str]:
     """Flags outrank any Streamlit configuration in the user's folders."""
     from zslengine.data.photos import MAX_MEGABYTES
 
     options = {
         "server.address": audience.address,
         "browser.serverAddress": audience.own_name,  # otherwise Streamlit asks an outside service for this machine's
+        "server.baseUrlPath": base_path.strip("/"),
         "browser.gatherUsageStats": "false",
         "server.showEmailPrompt": "false",
         "server.enableCORS": "true",
@@ -72,6 +86,6 @@ def streamlit_flags(audience: Audience, port: int | None) -> list[str]:
         *(f"--{option}={value}" for option, value in options.items()),
         # Checking the Host header keeps other web sites from reaching the app by DNS rebinding.
         *(f"--server.allowedHosts={name}" for name in audience.host_names),
-        # A proxy may pass on a Host header that differs from the page's origin.
+        # A proxy may pass on a Host header that differs from the page's origin. Only the names are compared.
         *(f"--server.corsAllowedOrigins=https://{name}" for name in audience.public_names),
     ]

@@ -66,10 +66,17 @@ def sweeps(
     cancel: Annotated[bool, typer.Option("--cancel", help="Stop its queued and running jobs.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Queue its stopped jobs again.")] = False,
     as_json: options.AsJson = False,
+    data: options.Moved = None,
+    split_lists: options.Moved = None,
+    articles: options.Moved = None,
+    not_birds: options.Moved = None,
 ) -> None:
     """List the sweeps, or show one's accuracy against its setting."""
     if (cancel or resume) and (name is None or cancel == resume):
         raise UserError("Name one sweep, and give either --cancel or --resume.")
+    moved = options.folders_given(data=data, split_lists=split_lists, articles=articles, not_birds=not_birds)
+    if moved and not resume:
+        raise UserError("A folder's new path is for stopped jobs. Give --resume too.")
     if name is None:
         _print_list(list(map(summarise_sweep, all_sweeps().values())), as_json)
         return
@@ -77,7 +84,7 @@ def sweeps(
     if cancel or resume:
         from zslengine.pipelines.training.sweeps import cancel_sweep, resume_sweep
 
-        runs = cancel_sweep(found) if cancel else resume_sweep(found)
+        runs = cancel_sweep(found) if cancel else resume_sweep(found, moved)
         print(f"{'Cancelled' if cancel else 'Resumed'} {len(runs)} of its {len(found.cells)} runs.", file=sys.stderr)
     _print_sweep(summarise_sweep(found), as_json)
 

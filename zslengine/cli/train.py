@@ -44,18 +44,23 @@ def resume(
     device: Annotated[str | None, typer.Option(metavar="NAME", help="Another device [the job's own].")] = None,
     slurm_options: options.SlurmOptions = None,
     detach: Detach = False,
+    data: options.Moved = None,
+    split_lists: options.Moved = None,
+    articles: options.Moved = None,
+    not_birds: options.Moved = None,
 ) -> None:
     """Go on with an interrupted, cancelled or failed job. A Slurm job is submitted again."""
     from zslengine.pipelines.training.launch import resume_detached, resume_here
 
     found = find_run(run)
     job = read_job(found)
+    moved = options.folders_given(data=data, split_lists=split_lists, articles=articles, not_birds=not_birds)
     if detach or slurm_options or (job and job.request.slurm is not None):
-        resume_detached(found, device, parse_slurm_options(slurm_options or []))
+        resume_detached(found, device, parse_slurm_options(slurm_options or []), moved)
         print(found.name)
         return
     with TerminalProgress() as progress:
-        resume_here(found, progress, device)
+        resume_here(found, progress, device, moved)
     print_figures(found)
 
 

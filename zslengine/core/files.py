@@ -5,6 +5,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,12 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
             with partial.open("r+b") as file:
                 os.fsync(file)
         partial.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # the one that the user knows
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_json(path: Path, value: object, *, durable: bool = False) -> None:

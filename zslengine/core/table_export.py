@@ -1,6 +1,7 @@
 """Tables as CSV and LaTeX. Names stay text in both."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import pandas as pd
@@ -17,6 +18,11 @@ _LATEX = {
     # At the start of a row, the line break before would take these as its arguments.
     "[": "{[}",
     "*": "{*}",
+    # pdfLaTeX stops at these.
+    "\N{MODIFIER LETTER TURNED COMMA}": "{`}",  # Hawaiian's glottal stop
+    "\N{MINUS SIGN}": "$-$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
 }
 
 
@@ -60,4 +66,6 @@ def _without_formula(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    return "".join(
+        _LATEX.get(character, character) for character in " ".join(unicodedata.normalize("NFC", text).split())
+    )

@@ -5,6 +5,14 @@ from typing import ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel
 
+# The fields of a training request that name a folder.
+FOLDERS = {
+    "data": "data folder",
+    "split_lists": "folder of split lists",
+    "articles": "articles folder",
+    "not_birds": "folder of photos with no bird",
+}
+
 
 class JobRequest(BaseModel):
     """Each kind of job has a subclass, which `pipelines/work.py` pairs with its work."""

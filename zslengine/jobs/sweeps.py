@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from zslengine.core.errors import UserError
 from zslengine.jobs.summary import summarise
 from zslengine.store.catalogue import all_runs
+from zslengine.store.names import folded
 from zslengine.store.run import RunFolder
 
 MAX_RUNS = 100
@@ -57,12 +58,24 @@ class Sweep:
         return [self.cells[value, seed] for value in grid.values for seed in grid.seeds if (value, seed) in self.cells]
 
 
+def membership_of(run: RunFolder) -> Membership | None:
+    with suppress(UserError, ValueError):  # most runs belong to none
+        return Membership.model_validate(run.read_json("sweep"))
+    return None
+
+
+def rejoin(run: RunFolder, member: Membership) -> None:
+    """An imported run takes its place again, unless another run has that, or another sweep the name."""
+    namesakes = [sweep for name, sweep in all_sweeps().items() if folded(name) == folded(member.grid.name)]
+    if all(sweep.grid == member.grid and (member.value, member.seed) not in sweep.cells for sweep in namesakes):
+        run.write_json("sweep", member.model_dump(mode="json"))
+
+
 def all_sweeps() -> dict[str, Sweep]:
     """Newest first."""
     sweeps: dict[str, Sweep] = {}
     for run in all_runs():
-        with suppress(UserError, ValueError):  # most runs belong to none
-            member = Membership.model_validate(run.read_json("sweep"))
+        if member := membership_of(run):
             sweep = sweeps.setdefault(member.grid.name, Sweep(member.grid))
             if sweep.grid == member.grid:  # a folder copied from another workspace may share only the name
                 sweep.cells.setdefault((member.value, member.seed), run)

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, refusal
 
 PROJECTIONS = {"tsne": "t-SNE", "umap": "UMAP"}
 SETTINGS_OF = {"tsne": ("perplexity", "seed"), "umap": ("neighbours", "min_dist", "seed")}
@@ -28,8 +28,7 @@ class LayoutSettings(BaseModel):
         try:
             return cls.model_validate({"projection": projection, **values})
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise UserError(f"{fault['loc'][0]} cannot be {fault['input']!r}. {fault['msg']}.") from error
+            raise refusal(error) from error
 
     @property
     def key(self) -> str:

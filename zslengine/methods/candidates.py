@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, refusal
 from zslengine.core.settings import Settings
 from zslengine.methods.registry import method_files, package_names, settings_of
 
@@ -49,7 +49,6 @@ def candidates(method: str, overrides: Mapping[str, Sequence[Any]]) -> list[Sett
     try:
         return [kind(**dict(zip(grid, values, strict=True))) for values in itertools.product(*grid.values())]
     except ValidationError as error:
-        fault = error.errors()[0]
-        key = str(fault["loc"][0]) if fault["loc"] else "The settings"  # an added method may check several at once
+        key = str(next(iter(error.errors()[0]["loc"]), ""))
         hint = " Commas separate values; decimals take a point." if len(grid.get(key, ())) > 1 else ""
-        raise UserError(f"{key} cannot be {fault['input']!r}. {fault['msg']}.{hint}") from error
+        raise refusal(error, hint) from error

@@ -1,15 +1,25 @@
 """Ask for a folder on this machine, read the data in it, and find a run's photos and articles."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
 from widgets.common.access import is_visitor
-from zslengine.analysis.photo_files import photo_rows, request_of, trained_from
-from zslengine.core.sources import Source, remember_source, remembered_source
+from zslengine.analysis.photo_files import photo_rows, photos_folder, request_of
+from zslengine.core.errors import UserError
+from zslengine.core.sources import (
+    LAST_GIVEN,
+    Source,
+    is_remembered,
+    remember_source,
+    remembered_source,
+    remembered_sources,
+)
 from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.formats import read_dataset
+from zslengine.data.remembered import data_key, remembered_articles
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -38,26 +48,36 @@ _FIELDS = {
 }
 
 
-def folder_input(source: Source) -> Path | None:
-    """A visitor gets the owner's folder, and no field to see or change it in."""
+def typed_path(text: str) -> Path | None:
+    text = text.strip().strip("\"'")  # file managers copy paths with quotes
+    # Path.expanduser would raise for a user who does not exist.
+    return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111
+
+
+def folder_input(source: Source, key: str, folder: Path | None) -> Path | None:
+    """Shows `folder`, and remembers another under `key`. A visitor gets no field to see or change it in."""
     if is_visitor():
-        return remembered_source(source)
+        return folder
     label, placeholder, explanation = _FIELDS[source]
-    key = f"folder-{source}"
-
-    def remember() -> None:
-        typed = st.session_state[key].strip().strip("\"'")  # file managers copy paths with quotes
-        # Path.expanduser would raise for a user who does not exist.
-        remember_source(source, Path(os.path.expanduser(typed)).absolute() if typed else None)  # noqa: PTH111
-
-    folder = remembered_source(source)
-    if st.session_state.get(key) != str(folder or ""):  # a download or another tab may have changed it
-        st.session_state[key] = str(folder or "")
-    st.text_input(label, key=key, placeholder=placeholder, help=explanation, on_change=remember)
+    field = f"folder-{source}-{key}"
+    if st.session_state.get(field) != str(folder or ""):  # a download or another tab may have changed it
+        st.session_state[field] = str(folder or "")
+    st.text_input(
+        label, key=field, placeholder=placeholder, help=explanation,
+        on_change=lambda: remember_source(source, typed_path(st.session_state[field]), key),
+    )  # fmt: skip
     return folder
 
 
-@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the data folder")
+def offer_folder(source: Source, run: RunFolder) -> None:
+    """The field for a run's photos or articles, behind a button, so that a demo shows no path."""
+    if not is_visitor():
+        key = data_key(run.manifest.dataset, read_split(run).classes)
+        with st.popover("Give their folder", icon=":material/folder_open:", type="tertiary"), st.container(width=340):
+            folder_input(source, key, remembered_source(source, key))
+
+
+@st.cache_resource(max_entries=3, ttl="10m", show_spinner="Reading the data folder")
 def dataset_in(folder: Path, split: str | None = None) -> Dataset:
     return read_dataset(folder, split=split)
 
@@ -68,19 +88,36 @@ def link_to_downloads(label: str = "Download CUB") -> None:
 
 
 def data_folder_of(run: RunFolder) -> Path | None:
-    """A visitor sees only the folder that the owner has pointed the app at."""
-    return (None if is_visitor() else trained_from(run)) or remembered_source("data")
+    """Of the owner's own data, a visitor sees only the folder that was given last."""
+    if is_visitor() and run.manifest.dataset == OWN:
+        return remembered_source("data", LAST_GIVEN)
+    return photos_folder(run)
+
+
+def folder_to_browse(photo: str | None) -> Path | None:
+    """The folder that has the photo which a link names, or else CUB's, or else the one given last."""
+    usual = [folder for folder in (remembered_source("data"), remembered_source("data", LAST_GIVEN)) if folder]
+    for folder in dict.fromkeys([*usual, *remembered_sources("data")] if photo else []):
+        with suppress(UserError, OSError):
+            dataset = dataset_in(folder)
+            if dataset.images and photo in dataset.paths and (folder in usual or dataset.name != OWN):
+                return folder
+    return next(iter(usual), None)
 
 
 def articles_folder_of(run: RunFolder) -> Path | None:
-    """Own classes may be named like others', so the app's articles folder serves them only if it trained the run."""
-    remembered = remembered_source("articles")
-    if run.manifest.dataset != OWN:
-        return remembered
-    if (request := request_of(run)) and request.articles:
-        return request.articles if not is_visitor() or request.articles == remembered else None
-    if (folder := data_folder_of(run)) is None:
-        return None
-    dataset = dataset_in(folder)
-    photo_rows(read_split(run), dataset)  # refuses any other data
-    return dataset.articles
+    """Own classes may be named like others', so the articles that trained such a run come before any remembered."""
+    split = read_split(run)
+    if split.dataset != OWN:
+        return remembered_articles(split.dataset, split.classes)
+    key, request, folder = data_key(OWN, split.classes), request_of(run), data_folder_of(run)
+    given = remembered_source("articles", key)
+    if request and request.articles:
+        if is_visitor():
+            return given if (request.articles, request.data) == (given, folder) else None
+        return request.articles if request.articles.is_dir() else given
+    with suppress(UserError):
+        if folder and (dataset := dataset_in(folder)).articles:
+            photo_rows(split, dataset)  # refuses any other data
+            return dataset.articles
+    return given if is_remembered("articles", key) and not is_visitor() else None

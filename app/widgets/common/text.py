@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from widgets.common.access import for_viewer, is_visitor
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, message_of
 from zslengine.core.redaction import has_path
 
 UNEXPECTED = "Something went wrong in the app. Reload the page, or choose something else. Its terminal has the details."
@@ -29,7 +29,7 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        message = str(error)
+        message = message_of(error)
         if is_visitor() and (isinstance(error, OSError) or has_path(message)):
             _log.warning(message)
             message = FOR_THE_OWNER

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from widgets.common.folders import data_folder_of, dataset_in
+from widgets.common.folders import data_folder_of, dataset_in, offer_folder
 from widgets.common.tables import long_table
 from widgets.common.text import literal, percent, reporting_errors
 from widgets.parts.gallery import page_of_cells
@@ -29,7 +29,8 @@ def found_parts(run: RunFolder) -> None:
         with reporting_errors():
             _gallery(run, dataset_in(folder))
     else:
-        st.info("The gallery needs this run's photos. Give their folder on the Train page.")
+        st.info("The gallery needs this run's photos.")
+        offer_folder("data", run)
     if no_bird := run.metrics["no_bird"]:
         long_table(pd.DataFrame({"No bird found in": no_bird}), "no-bird", "The photos in which no bird was found")
 

@@ -4,10 +4,9 @@ import random
 
 import streamlit as st
 
-from widgets.common.folders import dataset_in, link_to_downloads
+from widgets.common.folders import dataset_in, folder_to_browse, link_to_downloads
 from widgets.common.text import literal
 from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
-from zslengine.core.sources import remembered_source
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
@@ -55,7 +54,7 @@ def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
 
 
 def _from_data_set(namer: RunFolder) -> PhotoQuery | None:
-    folder = remembered_source("data")
+    folder = folder_to_browse(st.query_params.get("photo"))
     dataset = dataset_in(folder) if folder else None
     if dataset is None or dataset.images is None:
         st.info("No data set's photos are on this machine. Upload a photo instead.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from widgets.common.access import is_visitor
-from widgets.common.folders import articles_folder_of, data_folder_of, dataset_in, link_to_downloads
+from widgets.common.folders import articles_folder_of, data_folder_of, dataset_in, link_to_downloads, offer_folder
 from widgets.common.runs import BY_CONTENT
 from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
@@ -34,8 +34,10 @@ def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[s
     except (UserError, OSError):
         lack = "The chosen folder does not have one for each of this run's species"
     st.info(f"{purpose} needs the articles. {lack}. {_remedy(run)}", icon=":material/article:")
-    if run.manifest.dataset != OWN:
-        link_to_downloads("Get articles")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_folder("articles", run)
+        if run.manifest.dataset != OWN:
+            link_to_downloads("Get articles")
     return None
 
 
@@ -55,12 +57,14 @@ def responses_or_note(run: RunFolder) -> TermResponses | None:
             lack = "They cannot be read from the chosen folder"
     photos = "this run's photos" if run.manifest.dataset == OWN else f"the photos of {run.manifest.dataset}"
     st.info(f"Showing crops needs {photos}. {lack}. {_remedy(run)}", icon=":material/image:")
-    if run.manifest.dataset == "CUB":
-        link_to_downloads()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_folder("data", run)
+        if run.manifest.dataset == "CUB":
+            link_to_downloads()
     return None
 
 
 def _remedy(run: RunFolder) -> str:
     if is_visitor():
         return "The app's owner can add them."
-    return f"{'Give' if run.manifest.dataset == OWN else 'Download them, or give'} their folder on the Train page."
+    return f"{'Give' if run.manifest.dataset == OWN else 'Download them, or give'} their folder."

@@ -10,13 +10,16 @@ from widgets.common.text import literal, reporting_errors
 from widgets.train.data_check import data_check
 from zslengine.core.errors import UserError
 from zslengine.core.settings import DEFAULT_BACKBONE
+from zslengine.core.sources import LAST_GIVEN, remembered_source
 from zslengine.data.benchmarks.classes import SPLIT_TITLES
 from zslengine.data.dataset import OWN, Dataset
 from zslengine.data.formats import own_data_folder, read_dataset
+from zslengine.data.remembered import data_key, remember_photos, remembered_articles
 from zslengine.methods.model import FindsParts, GivesFeatures, Recogniser
 from zslengine.methods.registry import built_in_that, runs_that, settings_of, spec_of
 from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
 
 
 @dataclass
@@ -66,6 +69,8 @@ def data_fields(method: str, paper_backbone: str | None) -> DataChoice:
     if contents and inputs.folder:
         with contents, reporting_errors():
             inputs.dataset = _benchmark(inputs.folder, inputs.split)
+    if wants_folder:
+        _remember_photos(inputs.dataset, inputs.folder)
 
     if source := inputs.source:
         inputs.backbone = source.manifest.backbone
@@ -80,22 +85,35 @@ def data_fields(method: str, paper_backbone: str | None) -> DataChoice:
         )  # fmt: skip
         inputs.backbone = typed.strip() or None
         if inputs.split in (None, "ps") and not is_own:
-            inputs.split_lists = folder_input("split_lists")
+            key = inputs.name_of_data
+            inputs.split_lists = folder_input("split_lists", key, remembered_source("split_lists", key))
     return inputs
 
 
-def articles_field(dataset: Dataset | None, *, reads_text: bool) -> Path | None:
-    """The remembered folder may be another data set's, so it must not displace the articles that own data brings."""
+def articles_field(inputs: DataChoice, *, reads_text: bool) -> Path | None:
+    """A remembered folder must not displace the articles that own data brings."""
+    dataset = inputs.dataset
     if dataset and dataset.name == OWN:
         if dataset.articles:
             return None
         reads_text = reads_text or dataset.attributes is None
-    return folder_input("articles") if reads_text else None
+    if not reads_text:
+        return None
+    name, classes = inputs.name_of_data, (dataset or read_split(inputs.source or built_in_that(GivesFeatures))).classes
+    return folder_input("articles", data_key(name, classes), remembered_articles(name, classes))
+
+
+def _remember_photos(dataset: Dataset | None, folder: Path | None) -> None:
+    """A folder that was typed just now replaces its data set's. Merely opening the form replaces none."""
+    is_new = st.session_state.setdefault("data-folder-seen", folder) != folder
+    if dataset and folder:
+        remember_photos(dataset, folder, replace=is_new)
+        st.session_state["data-folder-seen"] = folder
 
 
 def _ask_for_folder(inputs: DataChoice) -> bool:
     """Whether it holds the user's own data. That is read afresh each time, since they may be mending it."""
-    inputs.folder = folder_input("data")
+    inputs.folder = folder_input("data", LAST_GIVEN, remembered_source("data", LAST_GIVEN))
     if inputs.folder is None:
         link_to_downloads()
         return False

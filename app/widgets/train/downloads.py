@@ -1,12 +1,10 @@
 """Download data, watch it arrive, and see which articles need a look."""
 
-import os
-from pathlib import Path
-
 import pandas as pd
 import streamlit as st
 
 from widgets.common.access import require_owner
+from widgets.common.folders import typed_path
 from widgets.common.jobs import job_progress, watch_job
 from widgets.common.text import literal, reporting_errors
 from zslengine.data.downloads.articles import ArticleReport
@@ -88,15 +86,14 @@ def _request_form(last: DownloadRequest) -> DownloadRequest:
         placeholder="CUB's 200 species",
         help="A file on this machine with one class a line, such as classes.txt.",
     )
-    if typed := typed.strip().strip("\"'"):  # file managers copy paths with quotes
-        # Path.expanduser would raise for a user who does not exist.
-        request.class_list = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+    request.class_list = typed_path(typed)
     titles = st.text_area(
         "Article titles",
         "\n".join(last.titles),
         key="download-titles",
         placeholder="Nighthawk=Common nighthawk",
-        help="For classes whose article is missing or wrong: one CLASS=TITLE a line.",
+        help="For classes whose article is missing or wrong: one CLASS=TITLE a line. An article that was found "
+        "stays until you give another title.",
     )
     request.titles = [line for line in titles.splitlines() if line.strip()]
     return request

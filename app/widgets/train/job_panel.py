@@ -9,6 +9,7 @@ from widgets.common.jobs import job_progress
 from widgets.common.predictions import predictions_button
 from widgets.common.runs import show_accuracy, show_protocol, show_text_accuracy
 from widgets.common.text import literal, percent
+from widgets.train.moved_folders import moved_folder_fields
 from zslengine.analysis.embeddings.pairs import comparable
 from zslengine.charts.curves import training_curves
 from zslengine.jobs.liveness import this_machine
@@ -70,13 +71,14 @@ def _stopped(run: RunFolder, job: Job) -> None:
             st.warning(f"This job was {job.state}. {cause}Resuming reuses the features and checkpoints that it saved.")
         resume = st.button("Resume", icon=":material/resume:")
     _whereabouts(job)
+    moved = moved_folder_fields([job.request], run.name)
     changes = ""
     if job.slurm:
         changes = st.text_input(
             "Slurm options to change", placeholder="time=4:00:00 mem=32G", key=f"slurm_changes_{run.name}", width=400
         )
     if resume:
-        resume_detached(run, slurm=parse_slurm_options(changes.split()))
+        resume_detached(run, slurm=parse_slurm_options(changes.split()), moved=moved)
         st.rerun()
 
 
@@ -109,7 +111,7 @@ def _result(run: RunFolder) -> None:
     if run.manifest.fine_tuned and can(run, GivesFeatures):
         st.success("Its features are ready. Choose AIBE on the left, and this run under *Features*.")
     if "without_usa" in metrics:
-        st.caption("With USA; the arrows give the difference from the twin trained without it.")
+        st.caption("With unseen semantic alignment (USA); the arrows give the difference from the twin without it.")
     show_protocol(run)
 
 

@@ -49,9 +49,7 @@ def launch_form() -> RunFolder | Sweep | None:
     if "articles" in spec_of(method).options:
         semantics = values if swept == "semantics" else settings.get("semantics", [])
         with articles_place:
-            articles = articles_field(
-                inputs.dataset, reads_text="semantics" not in kind.model_fields or "text" in semantics
-            )
+            articles = articles_field(inputs, reads_text="semantics" not in kind.model_fields or "text" in semantics)
     if not is_asked:
         return None
 

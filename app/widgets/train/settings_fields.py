@@ -58,11 +58,13 @@ def choose_swept(method: str) -> str | None:
 
 def sweep_fields(method: str, setting: str) -> tuple[list[str], str]:
     """The values, and the seeds as typed."""
-    choices = ", ".join(_choices_of(settings_of(method).model_fields[setting].annotation))
+    field = settings_of(method).model_fields[setting]
+    choices = ", ".join(_choices_of(field.annotation))
     left, right = st.columns([2, 1])
     values = left.text_input(
-        "Values", placeholder=choices or "With commas between", key=f"{method}-{setting}-values", bind="query-params"
-    )
+        "Values", placeholder=choices or "With commas between", key=f"{method}-{setting}-values", bind="query-params",
+        help=literal(field.description or "") or None,
+    )  # fmt: skip
     seeds = right.text_input("Seeds", placeholder=DEFAULT_SEEDS, key="seeds", bind="query-params")
     typed = values.strip() or choices
     return [value.strip() for value in typed.split(",")] if typed else [], seeds.strip() or DEFAULT_SEEDS

@@ -9,7 +9,9 @@ from widgets.common.access import require_owner
 from widgets.common.charts import show_chart
 from widgets.common.tables import downloads
 from widgets.common.text import literal, reporting_errors
+from widgets.train.moved_folders import moved_folder_fields
 from widgets.train.run_actions import confirm_deleting, show_next
+from zslengine.analysis.photo_files import request_of
 from zslengine.charts.sweeps import sweep_chart
 from zslengine.core.table_export import digits_for
 from zslengine.jobs.state import ACTIVE, newest_first
@@ -25,6 +27,7 @@ from zslengine.jobs.sweeps import (
     summarise_sweep,
 )
 from zslengine.methods.registry import title_of
+from zslengine.pipelines.training.launch import Moved
 from zslengine.pipelines.training.sweeps import cancel_sweep, resume_sweep, stopped_runs
 
 
@@ -39,7 +42,12 @@ def sweep_panel() -> None:
         figures = figures_in(summary)
         figure = _choose_figure(figures) if figures else None
         st.space("stretch")
-        _actions(sweep, summary)
+        actions = st.container(horizontal=True, width="content")
+    with st.container():
+        requests = [request for run in stopped_runs(sweep) if (request := request_of(run))]
+        moved = moved_folder_fields(requests, f"sweep-{sweep.grid.name}")
+    with actions:
+        _actions(sweep, summary, moved)
 
     chart, table = st.columns([3, 2], gap="large")
     with chart:
@@ -62,7 +70,7 @@ def _choose_figure(figures: list[str]) -> str:
     )
 
 
-def _actions(sweep: Sweep, summary: dict[str, Any]) -> None:
+def _actions(sweep: Sweep, summary: dict[str, Any], moved: Moved) -> None:
     name = sweep.grid.name
     is_active = any(run["state"] in ACTIVE for run in runs_in(summary))
     if is_active and st.button("Cancel the rest", icon=":material/stop:"):
@@ -70,7 +78,7 @@ def _actions(sweep: Sweep, summary: dict[str, Any]) -> None:
         st.rerun()
     if (stopped := stopped_runs(sweep)) and st.button(f"Resume {len(stopped)}", icon=":material/resume:", key="resume"):
         with reporting_errors():
-            resume_sweep(sweep)
+            resume_sweep(sweep, moved)
             st.rerun()
     menu = st.popover("Delete sweep", icon=":material/delete:", key=f"delete-sweep-{name}", on_change="rerun")
     if menu.open:

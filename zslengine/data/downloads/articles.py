@@ -11,12 +11,11 @@ from pydantic import BaseModel
 
 from zslengine.core.files import write_bytes
 from zslengine.core.progress import SILENT, Progress
-from zslengine.core.sources import remember_source
 from zslengine.data.dataset import name_key
 from zslengine.data.downloads import subjects
 from zslengine.data.downloads.ledger import Entry, SavedPage, read_ledger, write_ledger
 from zslengine.data.downloads.locking import sole_writer
-from zslengine.data.downloads.review import ArticleIssue, review
+from zslengine.data.downloads.review import ArticleIssue, absence, review
 from zslengine.data.downloads.titles import spellings
 from zslengine.data.downloads.wikipedia import Wikipedia
 
@@ -34,7 +33,10 @@ class ArticleReport(BaseModel):
 
     @property
     def summary(self) -> str:
-        have, doubtful = self.classes - len(self.lacking), len(self.findings) - len(self.lacking)
+        have, doubtful = (
+            self.classes - len(self.lacking),
+            len({finding.name for finding in self.findings}) - len(self.lacking),
+        )
         return f"{have} of {self.classes} classes have an article" + (f", {doubtful} doubtful." if doubtful else ".")
 
 
@@ -46,9 +48,11 @@ def fetch_articles(
     titles: Mapping[str, str] | None = None,
     mirror: str | None = None,
     progress: Progress = SILENT,
-    remember: bool = True,
 ) -> ArticleReport:
-    """Fetch what the folder lacks, and what `titles` changes. A file that the user wrote or edited always stays."""
+    """Fetch what the folder lacks, and what `titles` changes. A file that the user wrote or edited always stays.
+
+    A title that finds no article changes nothing.
+    """
     folder = into / "articles"
     entries, overruled = {}, []
     with closing(Wikipedia(contact, mirror, progress)) as wikipedia, sole_writer(folder):
@@ -64,19 +68,21 @@ def fetch_articles(
                     overruled.append(ArticleIssue(name=name, verdict="doubtful", reason=reason))
                 continue
             if entry is None or not file.exists() or title not in (None, entry.asked):
-                entry, content = _look_up(wikipedia, name, title or _earlier_choice(entry))
-                # In this order, no interruption leaves a file that could be taken for the user's own.
-                file.unlink(missing_ok=True)
-                ledger[file.name] = entry
-                write_ledger(folder, ledger)
+                found, content = _look_up(wikipedia, name, title or _earlier_choice(entry))
                 if content:
+                    # In this order, no interruption leaves a file that could be taken for the user's own.
+                    file.unlink(missing_ok=True)
+                    entry = ledger[file.name] = found
+                    write_ledger(folder, ledger)
                     write_bytes(file, content)
+                elif entry and entry.saved and file.exists():
+                    reason = f'{absence(name, found).reason} "{entry.saved.title}" is kept.'
+                    overruled.append(ArticleIssue(name=name, verdict="doubtful", reason=reason))
+                else:
+                    entry = found
             entries[name] = entry
         progress.advance(STAGE, len(classes), len(classes))
-    report = ArticleReport(folder=folder, classes=len(classes), findings=review(entries) + overruled)
-    if remember and not report.lacking:  # training would refuse the folder, where the built-in term weights work
-        remember_source("articles", folder)
-    return report
+    return ArticleReport(folder=folder, classes=len(classes), findings=review(entries) + overruled)
 
 
 def _file_name(name: str) -> str:
@@ -88,7 +94,7 @@ def _is_as_downloaded(file: Path, entry: Entry | None) -> bool:
 
 
 def _earlier_choice(entry: Entry | None) -> str | None:
-    return entry.asked if entry and entry.chosen_by_user else None
+    return entry.asked if entry and entry.chosen_by_user and entry.saved else None
 
 
 def _look_up(wikipedia: Wikipedia, name: str, chosen: str | None) -> tuple[Entry, bytes | None]:

@@ -37,14 +37,14 @@ def review(entries: Mapping[str, Entry]) -> list[ArticleIssue]:
         if others := [other for other in classes_on[page.title] if other != name]:
             yield f'"{page.title}" is also the article of {some(others)}.'
 
-    findings = [_absence(name, entry) for name, entry in entries.items() if name not in pages]
+    findings = [absence(name, entry) for name, entry in entries.items() if name not in pages]
     for name in pages:
         if reason := " ".join(doubts(name)):
             findings.append(ArticleIssue(name=name, verdict="doubtful", reason=reason))
     return findings
 
 
-def _absence(name: str, entry: Entry) -> ArticleIssue:
+def absence(name: str, entry: Entry) -> ArticleIssue:
     if entry.ambiguous:
         return ArticleIssue(name=name, verdict="ambiguous", reason=f'"{entry.asked}" has several meanings.')
     return ArticleIssue(name=name, verdict="missing", reason=f'There is no article "{entry.asked}".')

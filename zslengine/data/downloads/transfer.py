@@ -40,6 +40,9 @@ def download_file(url: str, target: Path, progress: Progress, *, checked_later: 
             # A connection that drops often still gets there, as long as each try gets further.
             setbacks = 0 if _size(partial) > furthest else setbacks + 1
             furthest = max(furthest, _size(partial))
+            if setbacks < web.ATTEMPTS:
+                stall = f"{target.name} stalled at {_size(partial) // MEGABYTE:,} MB"
+                progress.advance(f"{stall}. Retry {setbacks + 1} of {web.ATTEMPTS}")
     raise UserError(f"The connection to {web.host(url)} keeps breaking. Try again later; what has arrived is kept.")
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from zslengine.core.errors import UserError, first_line, some
+from zslengine.jobs.sweeps import Membership, rejoin
 from zslengine.manage.dependencies import dependency_hashes
 from zslengine.manage.editing import staging
 from zslengine.manage.packs.validation import check_backbones, validate_run
@@ -42,9 +43,9 @@ def import_pack(file: BinaryIO, name: str | None = None, allowed_backbones: Coll
     if name is not None:
         check_free(name)
     with staging() as folder:
-        packed = _unpack(file, folder)
+        packed, sweeps = _unpack(file, folder)
         for run in packed:
-            validate_run(run)
+            validate_run(run, sweeps.get(run.name))
         _check_whole(packed)
         with names_lock():
             twins = {run: _twin(run, exact=run == packed[0]) for run in packed}
@@ -53,11 +54,14 @@ def import_pack(file: BinaryIO, name: str | None = None, allowed_backbones: Coll
                 twins[packed[0]] = None
             new = [run for run in packed if twins[run] is None]
             check_backbones(new, allowed_backbones)
+            for run in new:
+                if run.name in sweeps:
+                    rejoin(run, sweeps[run.name])
             moved = _move_in(new, {packed[0]: name} if name else {})
     return [ImportedRun(run.name, twins[run] or moved[run], run in moved) for run in packed]
 
 
-def _unpack(file: BinaryIO, folder: Path) -> list[RunFolder]:
+def _unpack(file: BinaryIO, folder: Path) -> tuple[list[RunFolder], dict[str, Membership]]:
     size = file.seek(0, os.SEEK_END)
     if size > (MAX_GIGABYTES + 0.1) * 10**9:  # with room for the index
         raise UserError(f"The file is over the limit of {MAX_GIGABYTES} GB for a pack. {_REMEDY}")
@@ -70,7 +74,7 @@ def _unpack(file: BinaryIO, folder: Path) -> list[RunFolder]:
                     _extract(pack, f"{run}/{name}", folder / run / name, digest)
     except _READING_ERRORS as error:
         raise UserError(f"The file is not a pack, or is damaged ({first_line(error)[:100]!r}). {_REMEDY}") from error
-    return [RunFolder(folder / run) for run in index.runs]
+    return [RunFolder(folder / run) for run in index.runs], index.sweeps
 
 
 def _read_index(pack: zipfile.ZipFile, size: int) -> Index:

@@ -9,10 +9,12 @@ from zslengine.core.errors import UserError, first_line
 from zslengine.core.metrics import FIGURES
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.jobs.summary import protocol
+from zslengine.jobs.sweeps import MAX_RUNS, Membership
 from zslengine.manage.packs.writing import BY_HAND, is_model_name
 from zslengine.methods.registry import METHOD_NAME, package_names, spec_of
 from zslengine.store.catalogue import finished_runs
 from zslengine.store.manifest import FORMAT_VERSION
+from zslengine.store.names import check_name
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -32,9 +34,11 @@ class UnknownBackboneError(UserError):
         super().__init__(f"{self.cause} If you trust it, add {flags}")
 
 
-def validate_run(run: RunFolder) -> None:
+def validate_run(run: RunFolder, member: Membership | None = None) -> None:
     try:
         _vet(run)
+        if member:
+            _vet_membership(run, member)
     except _RefusedError as refusal:
         raise UserError(str(refusal)) from refusal
     except Exception as error:  # a forged file can trip any reader, in any way
@@ -92,6 +96,17 @@ def _vet(run: RunFolder) -> None:
         are_numbers = all(isinstance(point[key], int | float) for key in ("step", "value"))
         _require(are_numbers, "a point of its curves is not a number")
     protocol(run)
+
+
+def _vet_membership(run: RunFolder, member: Membership) -> None:
+    grid = member.grid
+    check_name(grid.name, "sweep")
+    _require(not _CONTROL.search("".join([grid.setting, *grid.values])), "its sweep has control characters")
+    _require(len(grid.values) * len(grid.seeds) <= MAX_RUNS and math.isfinite(grid.created), "its sweep is too large")
+    is_in_grid = member.value in grid.values and member.seed in grid.seeds
+    _require(
+        is_in_grid and (grid.method, member.seed) == (run.manifest.method, run.manifest.seed), "it is not of its sweep"
+    )
 
 
 def _is_safe_name(backbone: str) -> bool:

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
-from zslengine.core.redaction import without_paths
+from zslengine.core.redaction import has_path, without_paths
+from zslengine.jobs.sweeps import Membership, membership_of
 from zslengine.manage.dependencies import with_dependencies
 from zslengine.methods.registry import package_names, spec_of
 from zslengine.store.names import check_name, folded, is_device
@@ -31,6 +32,7 @@ _MODEL_NAME = re.compile(r"\w[\w.-]{0,95}(?:/\w[\w.-]{0,95})?", re.ASCII)
 class Index(BaseModel):
     format: int = PACK_FORMAT
     runs: dict[str, dict[str, str]]  # each file's SHA-256, by run; the packed run comes before those it needs
+    sweeps: dict[str, Membership] = {}  # by run. As a file of the run, earlier versions would refuse it
 
 
 def is_shared(file: str) -> bool:
@@ -68,6 +70,8 @@ def write_pack(runs: list[RunFolder], file: BinaryIO) -> None:
     index = Index(runs={run.name: {} for run in runs})
     with zipfile.ZipFile(file, "w") as pack:
         for run in runs:
+            if (member := membership_of(run)) and not any(map(has_path, member.grid.values)):
+                index.sweeps[run.name] = member
             for name in _shared_files(run):
                 is_manifest = name == "manifest.json"
                 content = _as_json(shared_manifest(run)) if is_manifest else (run.folder / name).read_bytes()

@@ -14,11 +14,16 @@ from zslengine.methods.spec import Spec
 
 class AibeSettings(CentreSettings):
     embedding: Literal["agae", "gae", "fce"] = Field(
-        "agae", description="Table 3: graph with attention (agae), graph alone (gae), or fully connected (fce)."
+        "agae",
+        description="The network that places a class's centre (Table 3). agae, attentional graph attribute embedding, "
+        "also draws on similar classes, as far as the class's own description lets it. gae, graph attribute embedding, "
+        "always draws on them. fce, fully connected embedding, reads each class alone.",
     )
-    usa_weight: float = Field(0.1, gt=0, le=100, description="Weight of the unseen alignment loss (Eq. 16).")
+    usa_weight: float = Field(
+        0.1, gt=0, le=100, description="Weight of the unseen semantic alignment (USA) loss (Eq. 16)."
+    )
     neighbours: int = Field(
-        3, ge=0, le=100, description="Most similar classes that each class is linked to (Eq. 6). 0 is the identity."
+        3, ge=0, le=100, description="Most similar classes that each class is linked to (Eq. 6). 0 is no graph."
     )
     edge_weight: float = Field(0.003, ge=0, le=1, description="Weight of a link, beside a class's own weight of 1.")
 
@@ -32,8 +37,9 @@ class AibeSettings(CentreSettings):
 SPEC = Spec(
     "aibe",
     "AIBE twins",
-    "Trains twins, without and with the unseen semantic alignment (USA) loss. Set `embedding` for a fully connected "
-    "(FCE) or plain graph (GAE) network, and `neighbours` to 0 for no graph.",
+    "Trains twins, without and with unseen semantic alignment (USA): a loss by which each unlabelled photo pulls the "
+    "nearest unseen class's centre towards it. The setting `embedding` chooses the network that places a centre from "
+    "its class's description.",
     AibeSettings,
     (PhotoFeatures, UnlabelledPool, Descriptions),
     AibeModel,

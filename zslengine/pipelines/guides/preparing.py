@@ -41,7 +41,7 @@ def fetch_descriptions(name: str, contact: str, mirror: str | None = None, progr
     lacking = [own.name for own in open_guide(name).species if not (own.description or own.built_in)]
     # All guides share the folder, so an article is fetched once, and a download that was stopped goes on.
     into = workspace() / "downloads" / "guides"
-    report = fetch_articles(lacking, into, contact=contact, mirror=mirror, progress=progress, remember=False)
+    report = fetch_articles(lacking, into, contact=contact, mirror=mirror, progress=progress)
     files = {name_key(file.stem): file for file in article_files(report.folder)}
     texts = {own: read_article(files[name_key(own)]) for own in lacking if name_key(own) in files}
 

@@ -1,10 +1,11 @@
 """Start training: here, in the queue or on Slurm. Torch is imported only once the run is listed."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from zslengine.core.errors import UserError
 from zslengine.core.failures import explaining
@@ -12,13 +13,15 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.jobs.placement import check_placement
 from zslengine.jobs.progress import JobProgress
 from zslengine.jobs.queue import clear_attempt, submit
-from zslengine.jobs.request import Request
+from zslengine.jobs.request import FOLDERS, Request
 from zslengine.jobs.state import STOPPED, read_job
 from zslengine.jobs.worker import work_here
 from zslengine.methods.plan import Plan
 from zslengine.pipelines.training.planner import make_plan
 from zslengine.store.catalogue import create_numbered_run, create_run
 from zslengine.store.run import RunFolder
+
+Moved = Mapping[str, Path]  # where a stopped job's folders are now, by their field of the request
 
 
 def train_here(request: Request, name: str | None, echo: Progress) -> RunFolder:
@@ -35,15 +38,17 @@ def train_detached(request: Request, name: str | None, checking: Progress = SILE
     return run
 
 
-def resume_here(run: RunFolder, echo: Progress, device: str | None = None) -> None:
-    plan = _plan_again(run, device, checking=echo)
+def resume_here(run: RunFolder, echo: Progress, device: str | None = None, moved: Moved | None = None) -> None:
+    plan = _plan_again(run, device, moved or {}, checking=echo)
     work_here(run, plan.request.model_copy(update={"slurm": None}), partial(_train, plan), echo)
 
 
-def resume_detached(run: RunFolder, device: str | None = None, slurm: dict[str, str] | None = None) -> None:
+def resume_detached(
+    run: RunFolder, device: str | None = None, slurm: dict[str, str] | None = None, moved: Moved | None = None
+) -> None:
     """Where it ran before. Slurm options are added to any that it had."""
     with explaining():
-        submit(run, _plan_again(run, device, slurm).request)
+        submit(run, _plan_again(run, device, moved or {}, slurm).request)
 
 
 def plan_and_train(request: Request, progress: JobProgress) -> None:
@@ -68,13 +73,19 @@ def _new_run(request: Request, name: str | None, checking: Progress) -> Iterator
 
 
 def _plan_again(
-    run: RunFolder, device: str | None, slurm: dict[str, str] | None = None, checking: Progress = SILENT
+    run: RunFolder, device: str | None, moved: Moved, slurm: dict[str, str] | None = None, checking: Progress = SILENT
 ) -> Plan:
     """Cached features and a Mean Teacher's checkpoint carry over. The quicker steps start afresh."""
     job = read_job(run)
     if job is None or job.state not in STOPPED:
         raise UserError(f"{run.name} is not interrupted, cancelled or failed. `zsl runs` shows its state.")
-    request = job.request.model_copy(update={"device": device or job.request.device})
+    request = job.request.model_copy(update={"device": device or job.request.device, **moved})
+    for field, title in FOLDERS.items():
+        had, folder, flag = getattr(job.request, field), getattr(request, field), f"--{field.replace('_', '-')}"
+        if folder and not had:
+            raise UserError(f"{run.name} was started with no {title}. Leave out {flag}, or train a new run.")
+        if folder and not folder.is_dir():
+            raise UserError(f"The {title} of {run.name} is not at {folder}. Give its new path ({flag} DIR).")
     if slurm:
         request.slurm = (request.slurm or {}) | slurm
     check_placement(request)

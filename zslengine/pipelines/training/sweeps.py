@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from itertools import count, product
 
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, message_of
 from zslengine.core.progress import SILENT, Progress
 from zslengine.jobs.placement import check_placement
 from zslengine.jobs.queue import cancel
@@ -72,9 +72,9 @@ def stopped_runs(sweep: Sweep) -> list[RunFolder]:
     return [run for run in _in_queue_order(sweep) if _is_in(run, STOPPED)]
 
 
-def resume_sweep(sweep: Sweep) -> list[RunFolder]:
+def resume_sweep(sweep: Sweep, moved: launch.Moved | None = None) -> list[RunFolder]:
     for run in (stopped := stopped_runs(sweep)):
-        launch.resume_detached(run)
+        launch.resume_detached(run, moved=moved)
     return stopped
 
 
@@ -119,7 +119,7 @@ def _queue(sweep: Sweep, request: Request, value: str) -> None:
         shutil.rmtree(run.folder, ignore_errors=True)
         if not sweep.cells:
             raise
-        raise UserError(f"The sweep {name} has only its first {len(sweep.cells)} runs. {error}") from error
+        raise UserError(f"The sweep {name} has only its first {len(sweep.cells)} runs. {message_of(error)}") from error
     sweep.cells[value, request.seed] = run
 
 

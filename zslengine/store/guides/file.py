@@ -65,7 +65,7 @@ def from_bytes(content: bytes, source: str, remedy: str) -> FieldGuide:
             raise ValueError("it has changed since it was written")
         return _guide(stored, arrays["vectors"], arrays["marks"])
     except ValidationError as error:
-        raise UserError(f"{source} is damaged ({error.errors()[0]['msg']}). {remedy}") from error
+        raise UserError(f"{source} is damaged ({first_line(error)}). {remedy}") from error
     except (SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise UserError(f"{source} is not a guide, or is damaged ({first_line(error)[:100]}). {remedy}") from error
 
