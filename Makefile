@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint lint-js checkpoints results speed
+.PHONY: run test lint lint-js checkpoints results speed constraints
 
 run: $(INSTALLED)
 	$(BIN)/zsl app $(ARGS)
@@ -30,9 +30,16 @@ results: $(INSTALLED)
 speed: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-$(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
+# Rewrites the tested versions from .venv, after installing any requirement that it lacks.
+constraints: $(INSTALLED)
+	$(BIN)/python tools/write_constraints.py
+	touch $(INSTALLED)
+
+# With --no-deps, since PyTorch's index may lack the tested versions of other packages.
+$(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --editable ".[dev]"
+	$(if $(TORCH_INDEX),$(BIN)/pip install -c constraints.txt --no-deps --index-url $(TORCH_INDEX) torch torchvision)
+	$(BIN)/pip install -c constraints.txt --editable ".[dev]"
 	touch $@
 
 node_modules/.package-lock.json: package.json package-lock.json

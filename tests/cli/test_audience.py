@@ -1,5 +1,7 @@
 """The choice of mode, tested without listening anywhere."""
 
+import os
+
 import pytest
 
 from zslengine.cli import audience, serve
@@ -20,7 +22,8 @@ def launched(monkeypatch):
 
     def launched(**options):
         calls = []
-        monkeypatch.setattr(serve.os, "execve", lambda _, command, variables: calls.append((command, variables)))
+        monkeypatch.setattr(os, "environ", os.environ.copy())
+        monkeypatch.setattr("streamlit.web.cli.main.main", lambda command, **_: calls.append((command, os.environ)))
         serve.serve(**options)
         return calls[0]
 
@@ -78,3 +81,11 @@ def test_full_access_for_others_comes_with_a_warning(launched, capsys):
 def test_a_wrong_address_or_name_is_refused(host, name, cause):
     with pytest.raises(UserError, match=cause):
         Audience.of(host, [name], None)
+
+
+def test_the_device_reaches_the_server_and_one_that_is_not_here_is_refused_first(launched, monkeypatch):
+    monkeypatch.delenv("ZSL_DEVICE", raising=False)
+    assert launched()[1]["ZSL_DEVICE"] == "auto"
+    assert launched(device="cpu")[1]["ZSL_DEVICE"] == "cpu"
+    with pytest.raises(UserError, match="finds no cuda:99 device"):
+        launched(device="cuda:99")

@@ -1,4 +1,5 @@
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import torch
 from PIL import Image
 from torch.fx.experimental import _config
 
-from tests.support.imitation_gpu import META, ImitationGpu
+from tests.support.imitation_gpu import META, OUT_OF_MEMORY, ImitationGpu
 from tests.support.tiny_networks import write_network
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.birds.finder.box_head import BoxHead
@@ -16,10 +17,11 @@ from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT
 from zslengine.encoders.backbone import Backbone
 from zslengine.encoders.cache import CachedFeatures, View
-from zslengine.encoders.device import backbone_precision, pick_device, training_precision
+from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out, training_precision
 from zslengine.encoders.distributed.group import ALONE
 from zslengine.methods.detector.fit import fit_detector
 from zslengine.methods.detector.spec import DetectorSettings
+from zslengine.methods.teacher.blocks import TunableNetwork, take_apart
 from zslengine.methods.teacher.checkpoint import Checkpoint
 from zslengine.methods.teacher.loop import TrainTeacher
 from zslengine.methods.teacher.mean_teacher import MeanTeacher
@@ -56,18 +58,6 @@ def teacher_task(views, checkpoint, **settings):
         seed=0,
         checkpoint=Checkpoint(checkpoint, fingerprint=""),
     )
-
-
-def test_a_card_is_chosen_by_its_number(monkeypatch):
-    current = []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(torch.cuda, "set_device", current.append)
-    assert pick_device("auto") == GPU
-    assert [pick_device("cuda:1")] == current == [torch.device("cuda", 1)]
-    for name in ("cuda:2", "cuda:-1", "cuda:01", "cpu:0", "gpu"):
-        with pytest.raises(UserError, match=f"finds no {name} device"):
-            pick_device(name)
 
 
 def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch):
@@ -123,9 +113,31 @@ def test_mean_teacher_stays_on_its_device(views, tmp_path):
     assert trained["features"].shape == (len(views), 16)
 
 
-def test_mean_teacher_says_what_to_change_when_the_gpu_is_full(views, tmp_path, monkeypatch):
+def test_batch_norm_trains_on_no_channels_last_input_but_on_cuda(tmp_path):
+    backbone = Backbone(write_network("timm resnet", tmp_path / "model"), META)
+    network, layouts = TunableNetwork(backbone, len(take_apart(backbone.network.model).blocks)), []
+    network.trained.conv1.register_forward_pre_hook(lambda _, inputs: layouts.append(inputs[0].is_contiguous()))
+    pixels = backbone.network.pixels(torch.zeros(2, 64, 64, 3, device=META))
+    network(pixels)
+    assert (pixels.is_contiguous(), layouts) == (False, [True])
+
+
+@pytest.mark.parametrize("error", OUT_OF_MEMORY, ids=repr)
+def test_a_gpu_too_full_to_load_the_backbone_is_not_taken_for_a_damaged_model(tiny_backbone, monkeypatch, error):
+    monkeypatch.setattr("zslengine.encoders.backbone.load_lean", Mock(side_effect=error))
+    with pytest.raises(UserError, match=r"^The GPU ran out of memory loading"):
+        Backbone(tiny_backbone, CPU).loaded()
+
+
+def test_another_error_is_not_taken_for_a_full_gpu():
+    with pytest.raises(RuntimeError, match="shapes"), if_gpu_memory_runs_out("here", "Close it."):
+        torch.ones(2, 3) @ torch.ones(2, 3)
+
+
+@pytest.mark.parametrize("error", OUT_OF_MEMORY[:2], ids=repr)
+def test_mean_teacher_says_what_to_change_when_the_gpu_is_full(views, tmp_path, monkeypatch, error):
     def full(*arguments):
-        raise torch.OutOfMemoryError
+        raise error
 
     monkeypatch.setattr(MeanTeacher, "step", full)
     backbone = Backbone(write_network("dinov2", tmp_path / "model"), CPU)

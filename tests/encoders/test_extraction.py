@@ -10,6 +10,7 @@ import torch
 from torch.nn.functional import cosine_similarity
 from transformers import Dinov2Config, Dinov2Model, ViTImageProcessor
 
+from tests.support.imitation_gpu import OUT_OF_MEMORY
 from tests.support.tiny_networks import write_network
 from zslengine.core.errors import UserError
 from zslengine.core.files import digest_files, read_arrays
@@ -104,14 +105,15 @@ def test_features_depend_on_neither_the_other_photos_nor_the_threads(real_views,
         assert torch.get_num_threads() == 3
 
 
+@pytest.mark.parametrize("error", OUT_OF_MEMORY[:2], ids=["cuda", "mps"])
 @pytest.mark.parametrize("room", [64, 20, 1, 0])
-def test_a_full_gpu_halves_the_batch_and_loses_no_photo(tmp_path, monkeypatch, room):
+def test_a_full_gpu_halves_the_batch_and_loses_no_photo(tmp_path, monkeypatch, room, error):
     monkeypatch.setattr(extraction._Extraction, "photo_by_photo", extraction._Extraction.in_batches)
     wanted, batches, done = {tmp_path / str(number): number for number in range(150)}, [], []
 
     def forward(squares):
         if len(squares) > room:
-            raise torch.OutOfMemoryError
+            raise error
         batches.append(len(squares))
         return {"number": squares[:, 0, 0]}
 

@@ -1,19 +1,14 @@
-import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import huggingface_hub
 import pytest
-from huggingface_hub import constants
 
+from tests.support.hub import imitation_hub
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
 from zslengine.encoders.image_text_files import download_size, fetch_model, is_on_disk, model_digest
 
-COMMIT = "c" * 40
 SIGLIP = {
     "config.json": b"{}",
     "preprocessor_config.json": b"{ }",
@@ -41,61 +36,10 @@ REPOSITORIES = {
 }
 
 
-class Hub(BaseHTTPRequestHandler):
-    """Answers as Hugging Face does, which shows a gated model's list of files but none of them."""
-
-    def do_GET(self):
-        self.server.requests.append((self.command, self.path))
-        path, tree, _ = urlsplit(self.path).path.removeprefix("/api/models")[1:].partition("/tree/main")
-        name, _, file = path.partition("/resolve/main/")
-        if self.server.is_down:
-            self.answer(503)
-        elif name not in REPOSITORIES:
-            self.answer(401, {"X-Error-Code": "RepoNotFound"})
-        elif not file:
-            files = [
-                {"type": "file", "path": file, "size": len(content), "oid": "0"}
-                for file, content in REPOSITORIES[name].items()
-            ]
-            self.answer(200, body=json.dumps(files if tree else {"id": name, "sha": COMMIT}).encode())
-        elif name == "lab/gated":
-            self.answer(401, {"X-Error-Code": "GatedRepo"})
-        else:
-            content = REPOSITORIES[name][file]
-            self.answer(200, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}, content)
-
-    do_HEAD = do_GET
-
-    def answer(self, status, headers=None, body=b""):
-        self.send_response(status)
-        for name, value in {**(headers or {}), "Content-Length": len(body)}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests, server.is_down = [], False
-        address = f"http://127.0.0.1:{server.server_port}"
-        for name, value in {
-            "ENDPOINT": address,
-            "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
-            "HF_HUB_CACHE": str(tmp_path / "cache"),
-            "HF_HUB_OFFLINE": False,
-            "HF_HUB_DISABLE_TELEMETRY": True,
-            "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
-            "DOWNLOAD_CHUNK_SIZE": 10_000,
-        }.items():
-            monkeypatch.setattr(constants, name, value)
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+    with imitation_hub(REPOSITORIES, tmp_path / "cache", monkeypatch) as server:
         yield server
-        server.shutdown()
 
 
 class Heard(Progress):

@@ -27,6 +27,7 @@ from zslengine.store.catalogue import create_run
 def cards(monkeypatch):
     visible = ["A", "B"]
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", list)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: len(visible))
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda at: SimpleNamespace(uuid=visible[at], name="Card"))
     monkeypatch.setattr(scheduling, "SECONDS_BETWEEN_LOOKS", 0.01)

@@ -5,6 +5,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 META = torch.device("meta")
+OUT_OF_MEMORY = [  # as CUDA says it, and Apple's GPU in two ways
+    torch.OutOfMemoryError(),
+    RuntimeError("MPS backend out of memory (MPS allocated: 8.9 GiB, max allowed: 9.1 GiB)."),
+    RuntimeError("Invalid buffer size: 12.00 GiB"),
+]
 aten = torch.ops.aten
 _MAY_MIX = (aten.copy_, aten.index, aten.index_put_, aten.index_put)
 

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from zslengine.core.device_names import check_device
 from zslengine.core.settings import DEFAULT_BACKBONE
-from zslengine.jobs.placement import check_device, parse_slurm_options
+from zslengine.jobs.placement import parse_slurm_options
 from zslengine.jobs.request import Request
 from zslengine.methods.candidates import parse_assignments
 from zslengine.methods.registry import package_names

@@ -1,13 +1,13 @@
 """`zsl app`."""
 
 import os
-import sys
 from typing import Annotated
 
 import typer
 
 from zslengine.cli.audience import Audience
 from zslengine.cli.options import Data
+from zslengine.core.device_names import DEVICE_VARIABLE, check_device, meant_device
 from zslengine.core.sources import remember_source
 from zslengine.core.workspace import bundled
 
@@ -32,19 +32,32 @@ def serve(
             "Visitors is the default off loopback, or with a public name.",
         ),
     ] = None,
+    device: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            callback=check_device,
+            help="Where the app's models run, and its jobs unless they say otherwise: cpu, mps, cuda or cuda:N.",
+        ),
+    ] = "auto",
 ) -> None:
     """Open the workbench in a browser."""
+    from streamlit.web import cli as streamlit
+
     from zslengine.data.formats import read_dataset
 
     audience = Audience.of(host, public_name or [], visitors)
+    if (device := meant_device(device)) not in ("auto", "cpu"):
+        from zslengine.encoders.device import pick_device
+
+        pick_device(device)  # refuse it now, and not at a viewer's first photo
     if data:
         remember_source("data", read_dataset(data).folder)
     if audience.notice:
         typer.echo(audience.notice, err=True)
-    # -P keeps files in the user's current folder from shadowing our imports.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(bundled("app") / "main.py")]
-    variables = os.environ | {"ZSL_VISITORS": "1" if audience.visitors else ""}
-    os.execve(sys.executable, command + streamlit_flags(audience, port), variables)
+    os.environ.update({"ZSL_VISITORS": "1" if audience.visitors else "", DEVICE_VARIABLE: device})
+    # In this process, so that on any system whatever ends the command ends the server.
+    streamlit.main(["run", str(bundled("app") / "main.py"), *streamlit_flags(audience, port)], prog_name="streamlit")
 
 
 def streamlit_flags(audience: Audience, port: int | None) -> list[str]:

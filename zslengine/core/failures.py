@@ -11,7 +11,7 @@ from zslengine.core.workspace import workspace
 MORE_MEMORY = "Close other programs or use fewer processes and resume it, or train with a smaller batch or backbone."
 
 # PyTorch raises plain RuntimeErrors for most of these, and this module must not import it.
-_NO_GPU_MEMORY = re.compile(r"(CUDA|HIP|MPS).* out of memory|CU[A-Z]+_STATUS_ALLOC_FAILED")
+_NO_GPU_MEMORY = re.compile(r"(CUDA|HIP|MPS).* out of memory|CU[A-Z]+_STATUS_ALLOC_FAILED|^Invalid buffer size: ")
 _NO_MEMORY = re.compile(r"can't allocate memory|not enough memory|std::bad_alloc|Cannot allocate memory")
 _NOT_FINITE = re.compile(
     r"linalg\.\w+: |Input .*contains (NaN|infinity)|contain infs or NaNs|Out of range float values", re.IGNORECASE
@@ -28,13 +28,18 @@ def explain(error: BaseException) -> str | None:
         return f"{cause}. Make room for {workspace()} (see `zsl cache`), and resume or start the job again."
     if number == errno.EFBIG:
         return "A file is larger than this system allows. Raise the limit (`ulimit -f`), and resume the job."
-    if _NO_GPU_MEMORY.search(text):
+    if lacks_gpu_memory(error):
         return "The GPU ran out of memory. Resume on another --device, or train with a smaller batch or backbone."
     if isinstance(error, MemoryError) or _NO_MEMORY.search(text):
         return f"The job ran out of memory. {MORE_MEMORY}"
     if _NOT_FINITE.search(text) or type(error).__name__.endswith("LinAlgError"):
         return str(diverged(first_line(error).rstrip(".")))
     return f"{first_line(error)}. Mend that, and resume the job." if isinstance(error, OSError) else None
+
+
+def lacks_gpu_memory(error: BaseException) -> bool:
+    """Apple's GPU raises a plain RuntimeError, with other words if one tensor is too large by itself."""
+    return type(error).__name__ == "OutOfMemoryError" or bool(_NO_GPU_MEMORY.search(str(error)))
 
 
 @contextmanager

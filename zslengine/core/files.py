@@ -3,15 +3,33 @@
 import hashlib
 import json
 import os
+import sys
+import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
 
 Arrays = dict[str, np.ndarray]
+Outcome = TypeVar("Outcome")
+
+# Windows refuses to replace a file that is open, and to open one that is being replaced. Elsewhere a refusal is final.
+SECONDS_TO_RETRY = 5.0 if sys.platform == "win32" else 0.0
+
+
+def retrying(operation: Callable[[], Outcome]) -> Outcome:
+    """For a file that another process may have open for a moment."""
+    deadline = time.monotonic() + SECONDS_TO_RETRY
+    while True:
+        try:
+            return operation()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.01)
 
 
 def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
@@ -23,7 +41,7 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
         if durable:
             with partial.open("r+b") as file:
                 os.fsync(file)
-        partial.replace(path)
+        retrying(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 
@@ -33,7 +51,7 @@ def write_json(path: Path, value: object, *, durable: bool = False) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    return json.loads(retrying(path.read_bytes))
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], *, durable: bool = False) -> None:
@@ -43,7 +61,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], *, durable: bool 
 
 
 def read_arrays(path: Path) -> Arrays:
-    return safetensors.numpy.load(path.read_bytes())
+    return safetensors.numpy.load(retrying(path.read_bytes))
 
 
 def digest_files(paths: Iterable[Path]) -> str:

@@ -7,17 +7,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import huggingface_hub
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 
 from zslengine.core.errors import UserError, first_line
-from zslengine.core.files import digest_files
-from zslengine.core.workspace import workspace
-from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out
+from zslengine.core.failures import lacks_gpu_memory
+from zslengine.core.progress import Progress
+from zslengine.encoders.backbone_files import LAYOUT, fetch_backbone, weights_digest
+from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out, one_thread_on_mps
+from zslengine.encoders.hub import supplied_folder
 from zslengine.encoders.networks import Encoder, Network, load_lean, load_network
+from zslengine.store.run import RunFolder
 
 SMALLER_BACKBONE = "Close other programs that use it, or give a smaller --backbone or another --device."
 
@@ -32,16 +34,34 @@ class Features(NamedTuple):
 class Backbone:
     """A transformers or timm model, by its Hugging Face name or its folder."""
 
-    def __init__(self, name: str, device: torch.device, precision: torch.dtype | None = None) -> None:
+    def __init__(
+        self, name: str, device: torch.device, precision: torch.dtype | None = None, progress: Progress | None = None
+    ) -> None:
         self.name = name
         self.device = device
         self.precision = precision or backbone_precision(device)
-        self.folder = _find_folder(name)
+        self.folder = fetch_backbone(name, progress)
 
     @cached_property
     def digest(self) -> str:
-        return digest_files(sorted(self.folder.glob("*.safetensors")))
+        return weights_digest(self.folder)
 
+    def suits(self, run: RunFolder) -> bool:
+        """Whether these are the weights that the run was trained on, as far as it recorded them."""
+        return run.manifest.backbone_digest is None or run.manifest.backbone_digest == self.digest
+
+    def check_suits(self, run: RunFolder) -> None:
+        if not self.suits(run):
+            raise UserError(
+                f"{run.name} was trained on other weights of {self.name} than those in {self.folder}. "
+                f"Train it again, or put the model that it had in {self._own_folder}"
+            )
+
+    @property
+    def _own_folder(self) -> Path:
+        return self.folder if self.folder == Path(self.name) else supplied_folder(self.name)
+
+    @one_thread_on_mps()
     def loaded(self) -> "Backbone":
         """Load the weights now rather than at the first call."""
         _ = self.encoder
@@ -65,13 +85,15 @@ class Backbone:
         with if_gpu_memory_runs_out(f"loading {self.name}", SMALLER_BACKBONE):
             try:
                 yield
-            except (torch.OutOfMemoryError, MemoryError):
-                raise
             except Exception as error:  # transformers, timm and safetensors share no error type
+                if isinstance(error, MemoryError) or lacks_gpu_memory(error):
+                    raise
                 raise UserError(
-                    f"{self.folder} holds no usable image model ({first_line(error)}). {_how_to_supply(self.name)}"
+                    f"{self.folder} holds no usable image model ({first_line(error)}). {LAYOUT} "
+                    f"Choose another model, or put a whole copy in {self._own_folder}"
                 ) from error
 
+    @one_thread_on_mps()
     def __call__(self, images: Sequence[Image.Image]) -> Features:
         squares = torch.from_numpy(np.stack([self.encoder.square(image) for image in images]))
         # The CPU's kernels are laid out for one photo, and gain nothing from more.
@@ -101,27 +123,3 @@ def whole_feature(hidden: Tensor) -> Tensor:
     if has_class_token(hidden):
         return hidden[:, 0]
     return hidden.mean(dim=(2, 3) if hidden.ndim == 4 else 1)
-
-
-def _supplied_folder(name: str) -> Path:
-    return workspace() / "backbones" / name.strip("/").replace("/", "--")
-
-
-def _how_to_supply(name: str) -> str:
-    return (
-        "Check the name and the connection, or copy the model's config.json, preprocessor_config.json and "
-        f"model.safetensors from huggingface.co into {_supplied_folder(name)}"
-    )
-
-
-def _find_folder(name: str) -> Path:
-    for folder in (Path(name), _supplied_folder(name)):
-        if any(folder.glob("*.safetensors")):
-            return folder
-    # Asking the local cache first keeps start-up quick with no network.
-    try:
-        if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, "model.safetensors"), str):
-            return Path(cached).parent
-        return Path(huggingface_hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors"]))
-    except Exception as error:  # the hub client passes on its HTTP library's errors
-        raise UserError(f"The backbone {name} could not be downloaded. {_how_to_supply(name)}") from error

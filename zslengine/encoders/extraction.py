@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from zslengine.core.failures import lacks_gpu_memory
 from zslengine.core.files import Arrays, write_arrays
 from zslengine.encoders.backbone import SMALLER_BACKBONE
 from zslengine.encoders.device import if_gpu_memory_runs_out
@@ -74,8 +75,8 @@ def _shrinking_batches(forward: Forward, squares: Iterator[np.ndarray], device: 
             batch = waiting[:size]
             try:
                 results = _results(forward, batch, device)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
+            except RuntimeError as error:
+                if len(batch) == 1 or not lacks_gpu_memory(error):
                     raise
                 size = len(batch) // 2
                 continue

@@ -12,9 +12,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from zslengine.core.errors import UserError, first_line, some
+from zslengine.core.failures import lacks_gpu_memory
 from zslengine.core.files import read_json
 from zslengine.core.progress import SILENT, Progress
-from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out
+from zslengine.encoders.device import backbone_precision, if_gpu_memory_runs_out, one_thread_on_mps
 from zslengine.encoders.image_text_files import OPEN_CLIP_CONFIG, fetch_model, model_digest, model_files
 
 PHOTOS_PER_BATCH = 16
@@ -47,10 +48,12 @@ class ImageTextModel:
         return model_digest(self.folder)
 
     @property
+    @one_thread_on_mps()
     def logit_scale(self) -> float:
         """What the model was trained to multiply a cosine by."""
         return self._towers.logit_scale
 
+    @one_thread_on_mps()
     def embed_images(self, images: Sequence[Image.Image]) -> Tensor:
         """(images, width): rows of unit length, in float32 on the CPU."""
         if not images:
@@ -58,6 +61,7 @@ class ImageTextModel:
         coloured = [image if image.mode == "RGB" else image.convert("RGB") for image in images]
         return torch.cat([self._embed(self._towers.photos, batch) for batch in _batches(coloured, PHOTOS_PER_BATCH)])
 
+    @one_thread_on_mps()
     def embed_texts(self, texts: Sequence[str], progress: Progress = SILENT) -> Tensor:
         """(texts, width), as for images. A text is cut at the model's length: 64 tokens for SigLIP, 77 for CLIP."""
         if not texts:
@@ -90,9 +94,9 @@ def _batches(items: Sequence[_Item], size: int) -> Iterator[Sequence[_Item]]:
 def _loading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (torch.OutOfMemoryError, MemoryError):
-        raise
     except Exception as error:  # transformers, open_clip and safetensors share no error type
+        if isinstance(error, MemoryError) or lacks_gpu_memory(error):
+            raise
         cause = "it needs code of its own, which is never run" if "remote_code" in str(error) else first_line(error)
         raise UserError(
             f"{folder} holds no usable image-and-text model ({cause}). "

@@ -21,7 +21,7 @@ from filelock import FileLock
 from zslengine.core.errors import UserError
 from zslengine.core.failures import MORE_MEMORY, explain
 from zslengine.jobs.folders import Folder
-from zslengine.jobs.liveness import heartbeat, queue_folder, queue_lock
+from zslengine.jobs.liveness import heartbeat, queue_folder, queue_lock, remove_lock
 from zslengine.jobs.log import log_file, note
 from zslengine.jobs.processes import MARK, end_processes, start_detached, work_command
 from zslengine.jobs.request import AnyRequest
@@ -62,7 +62,7 @@ def dispatch(name: str) -> None:
                     elif not started:
                         # Under the queue's lock, so that no job is handed to a dispatcher that is leaving.
                         lock.release()
-                        Path(lock.lock_file).unlink(missing_ok=True)
+                        remove_lock(Path(lock.lock_file))
                         return
             rest_after(began)
 
@@ -89,6 +89,7 @@ def cause_of_death(status: int, for_memory: bool) -> tuple[State, str]:
 
 def _start(folder: Folder, job: Job) -> list[_Started]:
     environment = os.environ | {MARK: job.attempt, "PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
+    environment["PYTHONIOENCODING"] = "utf-8:backslashreplace"  # as the log is read, whatever the system's code page
     try:
         process = start_detached(work_command(folder, job.kind), log_file(folder), environment)
     except OSError as error:

@@ -46,6 +46,12 @@ def is_held(lock: Path, patience: float = 0) -> bool:
         return True
 
 
+def remove_lock(lock: Path) -> None:
+    """Windows refuses while another process looks at it. It is free, so it does no harm until the next try."""
+    with suppress(FileNotFoundError, PermissionError):
+        lock.unlink()
+
+
 def has_heartbeat(file: Path) -> bool:
     return time.time() - file.stat().st_mtime < SECONDS_OF_SILENCE
 

@@ -2,11 +2,13 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable
 
+from zslengine.core.device_names import check_device, meant_device
 from zslengine.core.errors import UserError
 from zslengine.jobs.request import JobRequest
-from zslengine.jobs.slurm import require_slurm
+from zslengine.jobs.slurm import gpus_asked_for, require_slurm
 
 MOST_PROCESSES = 64
 # A job is one task on one node, and its id and log must be where the app looks for them.
@@ -22,7 +24,9 @@ def check_placement(request: JobRequest) -> None:
         raise UserError("zsl starts torchrun itself. Run it directly, with --processes N.")
     if not 1 <= request.processes <= MOST_PROCESSES:
         raise UserError(f"A job cannot have {request.processes} processes. Give 1 to {MOST_PROCESSES}.")
-    if request.processes > 1 and request.device == "mps":
+    if request.processes > 1 and sys.platform == "win32":
+        raise UserError("On Windows a job has one process. Leave out --processes, or run it under WSL.")
+    if request.processes > 1 and request.slurm is None and meant_device(request.device) == "mps":
         raise UserError("Apple's GPU takes one process. Leave out --processes, or use --device cpu.")
     for key, value in (request.slurm or {}).items():
         if not re.fullmatch(r"[a-z][a-z-]+", key) or not value.isprintable():
@@ -30,13 +34,23 @@ def check_placement(request: JobRequest) -> None:
         if key in _FIXED_OPTIONS:
             raise UserError(f"The Slurm option {key} would change how the job is run or watched. Leave it out.")
     if request.slurm is not None:
+        _check_slurm_device(request, request.slurm)
         require_slurm()
 
 
-def check_device(name: str) -> str:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", name):
-        raise UserError(f"{name!r} is not a device. Use auto, cpu, mps, cuda, or cuda:N for one GPU of several.")
-    return name
+def _check_slurm_device(request: JobRequest, options: dict[str, str]) -> None:
+    """Here, or it would fail only after its wait in Slurm's queue."""
+    if request.device == "mps":
+        raise UserError("A Slurm node has no Apple GPU. Use --device cuda or cpu.")
+    if not request.device.startswith("cuda") or "exclusive" in options:  # which gives all that the node has
+        return
+    first, given = int(request.device.partition(":")[2] or 0), gpus_asked_for(request)
+    if given is not None and first + request.processes > given:
+        remedy = "Use --device cuda, and Slurm chooses the cards" if first else "Ask for one for each process"
+        raise UserError(
+            f"This job asks Slurm for {given} GPU(s), which it numbers from cuda:0, so there would be no "
+            f"cuda:{first + request.processes - 1}. {remedy}."
+        )
 
 
 def parse_slurm_options(assignments: Iterable[str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -25,16 +26,19 @@ def work_command(folder: Folder, kind: str) -> list[str]:
 def start_detached(
     command: list[str], log: Path, environment: dict[str, str], stdout: int | None = None
 ) -> subprocess.Popen[bytes]:
-    """In a session of its own, so that it outlasts the terminal and the server."""
+    """It outlasts the terminal and the server, and Control-C there does not reach it."""
     with log.open("ab") as file:
-        return subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=stdout or file,
-            stderr=file,
-            env=environment,
-            start_new_session=True,
+        start = partial(
+            subprocess.Popen, command, stdin=subprocess.DEVNULL, stdout=stdout or file, stderr=file, env=environment
         )
+        if sys.platform == "win32":
+            # A hidden console of its own. With none at all, each of its children would open a window.
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+            # SSH and some terminals end their job object's processes as they close. Not all let one leave it.
+            with suppress(PermissionError):
+                return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+            return start(creationflags=flags)
+        return start(start_new_session=True)
 
 
 @contextmanager
@@ -71,7 +75,8 @@ def end_processes(attempt: str, leader: int | None = None) -> None:
 
 def _marked(attempt: str) -> list[psutil.Process]:
     found = []
-    for pid in psutil.pids():
+    # On Windows, a virtual environment's python.exe is the interpreter's parent, and killing it would end this process.
+    for pid in set(psutil.pids()) - {os.getppid()}:
         with suppress(psutil.Error, OSError):
             if (process := psutil.Process(pid)).environ().get(MARK) == attempt:
                 found.append(process)

@@ -11,7 +11,7 @@ from zslengine.core.files import digest_values
 from zslengine.core.workspace import workspace
 from zslengine.jobs import slurm
 from zslengine.jobs.folders import Folder
-from zslengine.jobs.liveness import is_held, queue_folder, queue_lock, this_machine
+from zslengine.jobs.liveness import is_held, queue_folder, queue_lock, remove_lock, this_machine
 from zslengine.jobs.log import note
 from zslengine.jobs.processes import MARK, PYTHON, end_processes, start_detached
 from zslengine.jobs.request import AnyRequest, JobRequest
@@ -81,7 +81,7 @@ def _dispatcher_for(request: JobRequest) -> str:
     for lock in queue_folder().glob(f"{key}-*.lock"):
         if is_held(lock, patience=0.02):
             return lock.name
-        lock.unlink(missing_ok=True)
+        remove_lock(lock)
     # A new name, so that the jobs of a dispatcher that died stay interrupted until they are resumed.
     name, messages = f"{key}-{uuid.uuid4().hex[:16]}.lock", queue_folder() / "output.txt"
     dispatcher = start_detached([*PYTHON, "zslengine.jobs.dispatcher", name], messages, environment, subprocess.PIPE)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from zslengine.core.device_names import DEVICE_VARIABLE
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.files import write_bytes
 from zslengine.core.workspace import workspace
@@ -74,7 +76,8 @@ def submit(folder: Folder, request: JobRequest) -> Submission:
         additional_parameters={key.replace("-", "_"): value or True for key, value in (options | fixed).items()},
     )
     # Taking the place of submitit's process, which ignores SIGTERM, lets scancel end the job at once.
-    environment = ["env", "-u", MARK, f"ZSL_HOME={workspace()}", "PYTHONUNBUFFERED=1", "PYTHONFAULTHANDLER=1"]
+    environment = ["env", "-u", MARK, "-u", DEVICE_VARIABLE]  # the submitter's devices are not the node's
+    environment += [f"ZSL_HOME={workspace()}", "PYTHONUNBUFFERED=1", "PYTHONFAULTHANDLER=1"]
     try:
         with redirect_stderr(io.StringIO()):  # or submitit prints sbatch's refusal as well
             job = executor.submit(os.execvp, "env", [*environment, *command])
@@ -111,6 +114,18 @@ def cancel(folder: Folder, submission: Submission) -> None:
         while status_of(folder, submission).state not in ENDED and time.monotonic() < deadline:
             time.sleep(0.5)
             _queues.clear()
+
+
+def gpus_asked_for(request: JobRequest) -> int | None:
+    """None where only Slurm can tell, as for GPUs by the socket or several kinds of resource."""
+    options = _resources(request) | (request.slurm or {})
+    asked = [(key, value) for key, value in options.items() if key.startswith(("gres", "gpus"))]
+    match asked:
+        case [("gres", value)] if found := re.fullmatch(r"gpu(?::[A-Za-z][^:,]*)?(?::([0-9]{1,4}))?", value):
+            return int(found[1] or 1)
+        case [("gpus" | "gpus-per-node" | "gpus-per-task", value)] if re.fullmatch(r"([^:,]+:)?[0-9]{1,4}", value):
+            return int(value.rpartition(":")[2])
+    return None
 
 
 def _resources(request: JobRequest) -> dict[str, str]:

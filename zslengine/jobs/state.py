@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from zslengine.core.errors import UserError, first_line
 from zslengine.core.failures import explain, explaining
-from zslengine.core.files import read_json, write_bytes, write_json
+from zslengine.core.files import read_json, retrying, write_bytes, write_json
 from zslengine.jobs import slurm
 from zslengine.jobs.folders import Folder, job_folders
 from zslengine.jobs.liveness import has_heartbeat, heartbeat, is_held, queue_folder, this_machine
@@ -133,7 +133,7 @@ def record_end(folder: Folder, job: Job, state: State, error: str | None = None)
         with spare.open("r+b") as file:
             file.write(job.model_dump_json().encode())
             file.truncate()
-        spare.replace(folder.folder / "job.json")
+        retrying(lambda: spare.replace(folder.folder / "job.json"))
     spare.unlink(missing_ok=True)
 
 

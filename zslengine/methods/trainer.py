@@ -62,7 +62,10 @@ class Trainer:
 
     @cached_property
     def backbone(self) -> Backbone:
-        return Backbone(cast(str, self.plan.backbone), self.device)
+        backbone = Backbone(cast(str, self.plan.backbone), self.device, progress=self.progress)
+        if self.plan.source:
+            backbone.check_suits(self.plan.source)
+        return backbone
 
     def features_of(self, views: list[View]) -> CachedFeatures:
         return CachedFeatures(self.backbone, views, self.progress, self.plan.request.processes)
@@ -181,6 +184,7 @@ class Trainer:
             settings=settings.model_dump(),
             seed=self.seed,
             backbone=plan.backbone,
+            backbone_digest=self._backbone_digest(),
             fine_tuned=bool(source and source.manifest.fine_tuned),
             data_fingerprint=self.data_fingerprint,
             data_id=plan.split.identity,
@@ -195,6 +199,12 @@ class Trainer:
             finished=datetime.now(UTC),
         )
         self.run.write_json("manifest", manifest.model_copy(update=facts).model_dump(mode="json"))
+
+    def _backbone_digest(self) -> str | None:
+        """A run on stored features needs no backbone at hand, so it repeats what its source recorded."""
+        if "backbone" in vars(self):
+            return self.backbone.digest
+        return self.plan.source.manifest.backbone_digest if self.plan.source else None
 
     def _photos_in_words(self) -> str:
         if self.plan.source:

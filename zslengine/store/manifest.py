@@ -17,6 +17,7 @@ class Manifest(BaseModel):
     settings: dict[str, Any]
     seed: int
     backbone: str | None  # None where the features came from a file
+    backbone_digest: str | None = None  # of its weights before any tuning; None where they were not recorded
     fine_tuned: bool  # the features are a Mean Teacher's
     data_fingerprint: str
     data_id: str | None = None  # tells one set of own data, with its unseen classes, from another

@@ -82,6 +82,7 @@ def _detector_for(trainer: "Trainer") -> RunFolder:
     wanted = (trainer.data_fingerprint, trainer.plan.backbone, trainer.seed, settings_of(method)().model_dump())
     for detector in runs_that(FindsParts):
         manifest = detector.manifest
-        if (manifest.data_fingerprint, manifest.backbone, manifest.seed, manifest.settings) == wanted:
+        is_alike = (manifest.data_fingerprint, manifest.backbone, manifest.seed, manifest.settings) == wanted
+        if is_alike and (manifest.backbone_digest is None or trainer.backbone.suits(detector)):
             return detector
     return trainer.train_first(method)

@@ -72,7 +72,9 @@ class TunableNetwork:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """(photos, width): the feature that the backbone calls `whole`."""
-        if inputs.is_cpu:  # with AVX-512, oneDNN's backward pass crashes on narrow channels-last convolutions
+        # On channels-last input, BatchNorm's gradients are wrong on Apple's GPU (PyTorch issue 175189), and with
+        # AVX-512 oneDNN's backward pass crashes on narrow convolutions.
+        if not inputs.is_cuda:
             inputs = inputs.contiguous()
         *earlier, last = self._layers.blocks[self.frozen_blocks :]
         hidden = nn.Sequential(*earlier)(inputs if self.frozen_blocks else self._layers.stem(inputs))

@@ -12,7 +12,7 @@ from zslengine.core.errors import UserError
 from zslengine.data.anatomy import to_pixels
 from zslengine.data.photos import Box, Photo
 from zslengine.encoders.backbone import Backbone, Features
-from zslengine.encoders.device import pick_device, title_of_device
+from zslengine.encoders.device import if_gpu_memory_runs_out, one_thread_on_mps, pick_device, title_of_device
 from zslengine.methods.model import (
     DetectsNovelty,
     FindsBirds,
@@ -26,14 +26,20 @@ from zslengine.methods.registry import model_of
 from zslengine.pipelines.grounding.result import Grounding, no_bird
 from zslengine.pipelines.grounding.runs import GroundingRuns
 
+_FREE_THE_GPU = "Close other programs that use it, or use --device cpu."
+
 
 class Grounder:
+    @one_thread_on_mps()
+    @if_gpu_memory_runs_out("loading the models", _FREE_THE_GPU)
     def __init__(self, runs: GroundingRuns, device_name: str = "auto") -> None:
         device = pick_device(device_name)
-        self.device_title = title_of_device(device)
+        self.device_title = title_of_device(device, device_name)
         names = {role: cast(str, run.manifest.backbone) for role, run in runs.items()}
         backbones = {name: Backbone(name, device).loaded() for name in set(names.values())}
         self._backbone_of = {role: backbones[name] for role, name in names.items()}
+        for role, run in runs.items():
+            self._backbone_of[role].check_suits(run)
 
         self._finder = model_of(runs[FindsBirds], FindsBirds).finder(self._backbone_of[FindsBirds])
         self._detector = model_of(runs[FindsParts], FindsParts).detector(device)
@@ -48,6 +54,8 @@ class Grounder:
         sighting = self.sight(photo)
         return sighting.report() if sighting else no_bird(photo.size)
 
+    @one_thread_on_mps()
+    @if_gpu_memory_runs_out("reading a photo", _FREE_THE_GPU)
     def sight(self, photo: Photo, within: Box | None = None, chosen: int = 0) -> Grounding | None:
         """None if there is no bird. `chosen` counts the birds in the photo, or `within` a box, from the clearest."""
         birds = self._finder.find(photo) if within is None else self._find_within(photo, within)

@@ -1,0 +1,46 @@
+"""Which files a backbone has."""
+
+import hashlib
+from collections.abc import Collection
+from pathlib import Path
+
+from zslengine.core.files import read_json
+from zslengine.core.progress import Progress
+from zslengine.encoders.hub import SHARD_INDEX, WEIGHTS, ModelFiles, file_sha256, has_all_shards, supplied_folder
+
+LAYOUT = (
+    "A backbone has config.json, model.safetensors and, unless it is timm's, preprocessor_config.json. "
+    "Pickled weights (.bin, .pt) are never opened."
+)
+
+
+def fetch_backbone(name: str, progress: Progress | None = None) -> Path:
+    """Weights that the user put in place are never passed over for the hub's, even if a file is missing there."""
+    own = (folder for folder in (Path(name).expanduser(), supplied_folder(name)) if any(folder.glob("*.safetensors")))
+    return next(own, None) or _FILES.fetch(name, progress)
+
+
+def weights_digest(folder: Path) -> str:
+    """The value of `digest_files` for them. Feature caches, checkpoints and runs hold it, so it must not change."""
+    files = sorted(folder.glob("*.safetensors"))
+    return hashlib.sha256(b"".join(bytes.fromhex(file_sha256(file)) for file in files)).hexdigest()
+
+
+def _needed(names: Collection[str]) -> set[str]:
+    if "config.json" not in names or not {WEIGHTS, SHARD_INDEX} & set(names):
+        return set()
+    settings = ("config.json", "preprocessor_config.json", SHARD_INDEX)
+    return {name for name in names if name in settings or name.endswith(".safetensors")}
+
+
+def _is_complete(folder: Path) -> bool:
+    """Loading a model with transformers alone leaves it in the cache without its preprocessor."""
+    try:
+        is_timm = "architecture" in read_json(folder / "config.json")
+        has_weights = (folder / WEIGHTS).is_file() or has_all_shards(folder)
+        return has_weights and (is_timm or (folder / "preprocessor_config.json").is_file())
+    except (OSError, ValueError, KeyError, AttributeError, TypeError):
+        return False
+
+
+_FILES = ModelFiles("image model", LAYOUT, ("config.json",), _needed, _is_complete)
