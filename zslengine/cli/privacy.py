@@ -1,12 +1,10 @@
-"""Streamlit's command line, as `zsl app` runs it."""
+"""Keep Streamlit from telling visitors where the app is installed."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.app_session import AppSession
-from streamlit.web.cli import main
 
 
 def hide_installation() -> None:
@@ -21,9 +19,3 @@ def hide_installation() -> None:
     AppSession._create_new_session_message = without_path  # type: ignore[method-assign]
     # It would list the files of a git checkout that holds the app.
     AppSession._handle_git_information_request = lambda self: None  # type: ignore[method-assign]
-
-
-if __name__ == "__main__":
-    if os.environ.get("ZSL_VISITORS"):
-        hide_installation()
-    main(prog_name="streamlit")
