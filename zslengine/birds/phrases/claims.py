@@ -1,72 +1,59 @@
-"""The field marks that some describing words claim for a place on the bird."""
+"""The field marks that a look claims for a place on the bird."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 from zslengine.birds.marks.vocabulary import COLUMN_OF, Mark, part_of
-from zslengine.birds.phrases import lexicon
-from zslengine.birds.phrases.lexicon import BodyArea
-from zslengine.birds.phrases.tagging import Word
+from zslengine.birds.phrases.vocabulary import Meaning
+from zslengine.birds.phrases.words import Word
 
+WHOLE_BIRD = Meaning("place", features=("crown", "nape", "throat", "back", "wing", "tail", "breast", "belly"), scope="bird")
 _BARE_PARTS = {"bill", "eye", "leg"}
-_TINTS = ("ish", "y", "bronze", "golden", "slate")
+# A bill has one shape, which its most telling word gives: "long and curved" is curved.
+_BILLS = ("specialised", "hooked", "curved", "needle", "spatulate", "dagger", "cone", "all-purpose")
 
 
-def claimed_marks(describing: Sequence[Word], place: BodyArea, details: Sequence[Word] = ()) -> list[Mark]:
-    """`details` are nouns such as "streaks" or "patch", which the describing words then belong to."""
-    colours = _ground_colours(describing)
-    if not colours and _BARE_PARTS.issuperset(place.features) and any(word.text == "dark" for word in describing):
+def claimed_marks(looks: Sequence[Word], place: Meaning, markings: Sequence[Word] = ()) -> list[Mark]:
+    """`markings` are nouns such as "streaks" or "patch", which the looks then belong to."""
+    colours = ground_colours(looks)
+    if not colours and _BARE_PARTS.issuperset(place.features) and any(word.text == "dark" for word in looks):
         colours = ["black"]
-    patterns = [lexicon.DETAILS[word.text] for word in details]
-    if not details:
-        patterns = [lexicon.PATTERNS[word.text] for word in describing if word.tag == "p"]
-
+    forms = [form for word in markings or looks for form in word.meaning.forms]
+    # The colour of streaks says nothing of the colour that they lie on, nor that of an eyebrow of the eye's.
+    if (markings and forms) or (place.scope == "detail" and place.features == ("eye",)):
+        colours = []
     # A stripe on a cap is not the cap, while an "eyebrow stripe" is the eyebrow.
-    implied = "" if details and place.features else place.pattern
-    marks = [Mark(part_of(place.features[0]) if place.features else "head", "pattern", implied)]
+    implied = () if markings and place.scope != "detail" else place.forms
+    marks = [Mark(part_of(feature), "pattern", form) for feature in place.features[:1] for form in implied]
     for feature in place.features:
-        if feature not in _BARE_PARTS and (place.scope != "bird" or feature in ("back", "breast", "belly", "wing")):
-            marks += [_pattern(feature, pattern) for pattern in patterns]
-        # The colour of streaks says nothing of the colour that they lie on.
-        if not (details and any(patterns)):
-            marks += [Mark(feature, "colour", colour) for colour in colours]
-        if not details and place.scope == "part":
-            marks += [Mark(feature, "shape", shape) for shape in _shapes(describing, feature)]
+        marks += [Mark(feature, "colour", colour) for colour in colours]
+        if feature == "crown" and place.scope != "bird":  # streaks on the throat or nape do not make a striped head
+            marks += [Mark("head", "pattern", {"solid": "plain"}.get(form, form)) for form in forms]
+        elif feature != "tail" or place.scope != "bird":
+            marks += [Mark(feature, "pattern", form) for form in forms]
+        if not markings and place.scope == "part":
+            marks += [Mark(feature, "shape", shape) for shape in (_bill_shape(forms) if feature == "bill" else forms)]
     return [mark for mark in marks if mark in COLUMN_OF]
 
 
-def _pattern(feature: str, pattern: str) -> Mark:
-    if part_of(feature) != "head":
-        return Mark(feature, "pattern", pattern)
-    # Streaks on the throat or nape do not make a striped head.
-    return Mark("head", "pattern", {"solid": "plain"}.get(pattern, pattern) if feature == "crown" else "")
-
-
-def _ground_colours(describing: Sequence[Word]) -> list[str]:
-    colours, of_markings = [], False
-    for word, following in pairwise([*describing, Word("", "u", 0, 0)]):
-        if word.tag == "c" and not of_markings:
-            tint = following.tag == "c" and word.text.endswith(_TINTS) and word.text not in ("grey", "gray")
-            marking = following.tag == "p" and (following.hyphenated or _is_trim(describing[-1]))
-            # "Greyish brown" is brown, and a "white-tipped tail" is not white.
-            if not tint and not marking:
-                colours.append(lexicon.COLOURS[word.text])
-        # Nor is a back that is "brown streaked black" black.
-        of_markings |= bool(colours) and ((word.tag == "p" and following.tag == "c") or word.text.endswith(" with"))
+def ground_colours(looks: Sequence[Word]) -> list[str]:
+    """ "Greyish brown" is brown, a "white-tipped tail" is not white, and "brown streaked with black" is not black."""
+    colours: list[str] = []
+    for word, following in pairwise([*looks, Word("", 0, 0)]):
+        if _marks_it(word) and (following.meaning.colour or following.kind == "with") and not word.hyphenated:
+            if colours or following.kind == "with":
+                break
+        tint = following.meaning.colour and (following.hyphenated or word.text.endswith(("ish", "y", "en", "slate")))
+        if word.meaning.colour and not tint and not (following.hyphenated and _marks_it(following)):
+            colours.append(word.meaning.colour)
     return colours
 
 
-def _is_trim(word: Word) -> bool:
-    return word.text in lexicon.PATTERNS and not lexicon.PATTERNS[word.text]
+def _marks_it(word: Word) -> bool:
+    """As "streaked" and "tipped" do."""
+    return word.text.endswith("ed") and not word.meaning.colour and not word.text.startswith(("colo", "feather"))
 
 
-def _shapes(describing: Sequence[Word], feature: str) -> list[str]:
-    known = lexicon.SHAPES.get(feature, {})
-    shapes = [known[word.text] for word in describing if word.text in known]
-    if feature != "bill" or len(set(shapes)) < 2:
-        return shapes
-    # A bill has one shape, which its most telling word gives: "long and curved" is curved.
-    if set(shapes) == {"dagger", "all-purpose"}:
-        return ["needle"]
-    order = ("specialised", "hooked", "curved", "needle", "spatulate", "dagger", "cone", "all-purpose")
-    return [min(shapes, key=order.index)]
+def _bill_shape(forms: Sequence[str]) -> list[str]:
+    shapes = {form for form in forms if form in _BILLS}
+    return ["needle"] if shapes == {"dagger", "all-purpose"} else sorted(shapes, key=_BILLS.index)[:1]

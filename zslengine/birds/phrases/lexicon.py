@@ -1,8 +1,12 @@
-"""The word list that links a description's words to parts and field marks. Nothing here is learnt."""
+"""The word list: meanings that were written down, not learnt.
 
-from typing import NamedTuple, TypeVar
+The `phrases` method reads with it, Terms filters by it, and the learnt reader is measured against it.
+"""
 
-from zslengine.birds.phrases.phrase import Plumage, Scope
+from typing import TypeVar
+
+from zslengine.birds.phrases.phrase import Scope
+from zslengine.birds.phrases.vocabulary import Meaning, Vocabulary
 
 T = TypeVar("T")
 
@@ -12,16 +16,11 @@ def _each(groups: dict[T, str]) -> dict[str, T]:
     return {word.replace("_", " "): meaning for meaning, words in groups.items() for word in words.split()}
 
 
-class BodyArea(NamedTuple):
-    """Where on the bird a noun points, and the pattern that the noun itself implies."""
-
-    features: tuple[str, ...]
-    scope: Scope = "part"
-    pattern: str = ""
+def _place(features: tuple[str, ...], scope: Scope = "part", pattern: str = "") -> Meaning:
+    return Meaning("place", forms=(pattern,) if pattern else (), features=features, scope=scope)
 
 
 _HEAD, _ABOVE, _BELOW = ("crown", "nape", "throat"), ("back", "wing", "nape"), ("breast", "belly")
-WHOLE_BIRD = BodyArea((*_HEAD, "back", "wing", "tail", *_BELOW), "bird")
 
 COLOURS = _each({
     "black": "black blackish blacker ebony jet_black",
@@ -68,44 +67,44 @@ SHAPES = {
     }),
 }  # fmt: skip
 PLACES = _each({
-    BodyArea(("crown",)): "crown crowns top_of_the_head top_of_its_head",
-    BodyArea(("crown",), "detail"): "forehead foreheads forecrown",
-    BodyArea(("crown",), pattern="capped"): "cap caps",
-    BodyArea(("crown",), pattern="crested"): "crest crests topknot",
-    BodyArea(("bill",)): "bill bills beak beaks",
-    BodyArea(("bill",), "detail"): "mandible mandibles",
-    BodyArea(("eye",)): "eye eyes iris irises irides",
-    BodyArea(("throat",)): "throat throats bib gorget foreneck",
-    BodyArea(("throat",), "detail"): "chin chins",
-    BodyArea(("nape",)): "nape napes hindneck back_of_the_neck back_of_the_head",
-    BodyArea(("nape",), "detail"): "collar cheek cheeks",
-    BodyArea(("nape", "throat"), "region"): "neck necks",
-    BodyArea(("crown", "throat"), "detail"): "face faces",
-    BodyArea(_HEAD): "head heads hood hoods",
-    BodyArea((), pattern="masked"): "mask masks face_mask eye_mask facial_mask eye_patch",
-    BodyArea((), pattern="eyering"): "eyering eyerings eye_ring eye_rings spectacles orbital_ring ring_around_the_eye",
-    BodyArea((), pattern="eyebrow"): "eyebrow eyebrows supercilium supercilia superciliary brow eye_brow",
-    BodyArea((), pattern="eyeline"): "eyeline eyelines eyestripe eye_line eye_lines eye_stripe eye_stripes",
-    BodyArea((), pattern="malar"): "malar malars moustache mustache moustachial whisker",
-    BodyArea(("back",)): "back backs mantle",
-    BodyArea(("back",), "detail"): "rump rumps scapulars",
-    BodyArea(("breast",)): "breast breasts chest chests",
-    BodyArea(("breast",), "detail"): "necklace breastband",
-    BodyArea(("belly",)): "belly bellies abdomen stomach tummy underbelly underbellies",
-    BodyArea(("belly",), "detail"): "flank flanks sides vent undertail under_tail",
-    BodyArea(("leg",)): "leg legs feet foot toes tarsi",
-    BodyArea(("wing",)): "wing wings upperwing upperwings",
-    BodyArea(("wing",), "detail"): "wingtip wingtips primaries secondaries tertials coverts shoulder shoulders epaulet"
+    _place(("crown",)): "crown crowns top_of_the_head top_of_its_head",
+    _place(("crown",), "detail"): "forehead foreheads forecrown",
+    _place(("crown",), pattern="capped"): "cap caps",
+    _place(("crown",), pattern="crested"): "crest crests topknot",
+    _place(("bill",)): "bill bills beak beaks",
+    _place(("bill",), "detail"): "mandible mandibles",
+    _place(("eye",)): "eye eyes iris irises irides",
+    _place(("throat",)): "throat throats bib gorget foreneck",
+    _place(("throat",), "detail"): "chin chins",
+    _place(("nape",)): "nape napes hindneck back_of_the_neck back_of_the_head",
+    _place(("nape",), "detail"): "collar cheek cheeks",
+    _place(("nape", "throat"), "region"): "neck necks",
+    _place(("crown", "throat"), "detail"): "face faces",
+    _place(_HEAD): "head heads hood hoods",
+    _place(("eye",), "detail", pattern="masked"): "mask masks face_mask eye_mask facial_mask eye_patch",
+    _place(("eye",), "detail", pattern="eyering"): "eyering eyerings eye_ring eye_rings spectacles orbital_ring ring_around_the_eye",
+    _place(("eye",), "detail", pattern="eyebrow"): "eyebrow eyebrows supercilium supercilia superciliary brow eye_brow",
+    _place(("eye",), "detail", pattern="eyeline"): "eyeline eyelines eyestripe eye_line eye_lines eye_stripe eye_stripes",
+    _place(("eye",), "detail", pattern="malar"): "malar malars moustache mustache moustachial whisker",
+    _place(("back",)): "back backs mantle",
+    _place(("back",), "detail"): "rump rumps scapulars",
+    _place(("breast",)): "breast breasts chest chests",
+    _place(("breast",), "detail"): "necklace breastband",
+    _place(("belly",)): "belly bellies abdomen stomach tummy underbelly underbellies",
+    _place(("belly",), "detail"): "flank flanks sides vent undertail under_tail",
+    _place(("leg",)): "leg legs feet foot toes tarsi",
+    _place(("wing",)): "wing wings upperwing upperwings",
+    _place(("wing",), "detail"): "wingtip wingtips primaries secondaries tertials coverts shoulder shoulders epaulet"
                                 " epaulets epaulettes speculum flight_feathers underwing underwings wing_coverts",
-    BodyArea(("wing",), "detail", "striped"): "wingbar wingbars wing_bar wing_bars",
-    BodyArea(("tail",)): "tail tails rectrices",
-    BodyArea(("tail",), "detail"): "outer_tail outer_rectrices outer_feathers tail_coverts uppertail",
-    BodyArea(_ABOVE, "region"): "upperparts upperpart upper_parts upperside upper_body",
-    BodyArea(_BELOW, "region"): "underparts underpart under_parts under_part underside undersides lower_parts"
+    _place(("wing",), "detail", "striped"): "wingbar wingbars wing_bar wing_bars",
+    _place(("tail",)): "tail tails rectrices",
+    _place(("tail",), "detail"): "outer_tail outer_rectrices outer_feathers tail_coverts uppertail",
+    _place(_ABOVE, "region"): "upperparts upperpart upper_parts upperside upper_body",
+    _place(_BELOW, "region"): "underparts underpart under_parts under_part underside undersides lower_parts"
                              " underbody front",
 })  # fmt: skip
 SIDES = _each(
-    {BodyArea(_ABOVE, "region"): "above on_top dorsally", BodyArea(_BELOW, "region"): "below beneath underneath"}
+    {_place(_ABOVE, "region"): "above on_top dorsally", _place(_BELOW, "region"): "below beneath underneath"}
 )
 # The second half of "red-breasted", and the noun that it stands for.
 _NOUN_OF = _each({
@@ -122,58 +121,31 @@ DETAILS = _each({
     "": "streak stripe bar spot dot line lines band bands patch patches tip tips edge edges edging edgings fringes"
         " border borders markings marks wash tinge tint hue sheen gloss iridescence base ring corners flash panel",
 })  # fmt: skip
-# A line that lies in this way to the eye has a name of its own.
-BY_THE_EYE = _each({
-    "eyebrow": "above over", "eyeline": "through behind across", "eyering": "around",
-})  # fmt: skip
-_PLUMAGES: dict[Plumage, str] = {
-    "": "adult adults sexes breeding summer spring",
-    "male": "male males he his drake",
-    "female": "female females she her hen",
-    "young": "juvenile juveniles juvenal immature immatures young chick chicks nestling nestlings fledgling fledglings"
-             " hatchlings subadult subadults first_year first_winter second_year second_winter third_winter",
-    "non-breeding": "nonbreeding non_breeding winter autumn fall eclipse",
-}  # fmt: skip
-PLUMAGES = _each(_PLUMAGES)
-SEASONS = frozenset({"breeding", "summer", "spring", "winter", "autumn", "fall"})
+_OTHER_LOOKS = (
+    "bright brighter brilliant vivid vibrant deep rich dark darker pale paler light lighter dull duller drab glossy shiny"
+    " iridescent metallic warm pure bold faint heavy small smaller large larger big little tiny medium sized short shorter"
+    " longer straight sharp strong massive huge stocky plump distinct distinctive conspicuous prominent striking"
+    " indistinct broken shaggy two coloured colored shaped off slight contrasting upper lower outer inner central entire"
+)
+_WHOLE_BIRD = "bird birds songbird seabird passerine plumage body feather feathers color colour coloration colouration"
+_NOT_THE_BIRD = "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers leaves seeds list"
 
-_GRAMMAR = {
-    "modifier": "bright brighter brightly brilliant vivid vibrant deep deeply rich dark darker pale paler light"
-                " lighter lightly dull duller drab glossy shiny iridescent metallic warm pure bold faint heavy"
-                " heavily finely thinly strongly slightly somewhat very fairly quite rather relatively mostly mainly"
-                " largely entirely completely almost all overall predominantly primarily generally usually typically"
-                " normally often more less small smaller large larger big little tiny medium sized short shorter longer"
-                " longish straight sharp sharply strong massive huge stocky plump distinct distinctive distinctively"
-                " conspicuous prominent striking indistinct obvious broken complete shaggy two one single"
-                " coloured colored shaped like off otherwise also slight extensive contrasting mid washed_with"
-                " tinged_with suffused_with",
-    "bird": "bird birds songbird seabird passerine species plumage plumages body bodies feathering coloration"
-            " colouration coloring colouring morph it they",
-    "position": "upper lower outer inner central entire whole",
-    "verb": "is are being appear appears look looks become becomes turn turns remain remains be can may",
-    "join": "and or to nor",
-    "article": "a an the its their his her some any both",
-    "on": "on in across along over through around at down behind of during",
-    "with": "with has have having had by show shows showing sports",
-    "not": "no not lack lacks lacking lacked without never neither isn't aren't doesn't don't",
-    "filler": "feather feathers color colour",
-    "foreign": "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers tree trees"
-               " leaves seeds list oak pine spruce cedar maple mangrove fox squirrel snake deer mouse mice beetle"
-               " river island",
-    "name": "albatross ani auklet blackbird bluebird bunting cardinal catbird chat chickadee cormorant cowbird"
-            " creeper crossbill crow cuckoo dove duck eagle falcon finch flicker flycatcher frigatebird fulmar"
-            " gnatcatcher goldfinch goose grackle grebe grosbeak guillemot gull hawk heron hummingbird jaeger jay"
-            " junco kestrel kingbird kingfisher kinglet kite kittiwake lark longspur loon magpie martin meadowlark"
-            " merganser mockingbird nighthawk nightjar nuthatch oriole owl parrot pelican petrel pewee phoebe pigeon"
-            " pipit plover puffin raven redstart robin sandpiper sapsucker scrub shearwater shrike skua sparrow"
-            " starling swallow swift tanager teal tern thrasher thrush tit titmouse towhee violetear vireo vulture"
-            " wagtail warbler waterthrush waxwing wood woodpecker wren yellowthroat",
-}  # fmt: skip
-GRAMMAR = _each(_GRAMMAR)
-GRAMMAR |= {name + ("es" if name.endswith(("s", "h")) else "s"): "name" for name in _GRAMMAR["name"].split()}
-NOT_ADVERBS = frozenset({"family", "subfamily", "july", "fly", "early", "only", "italy", "rarely", "occasionally"})
-COMPARING = frozenset(
-    {"than", "unlike", "like", "similar", "resemble", "resembles", "resembling", "from", "confused", "compared", "as"}
+_LOOKS = {*COLOURS, *PATTERNS, *_OTHER_LOOKS.split()}.union(*SHAPES.values())
+WORD_LIST = Vocabulary(
+    {
+        **dict.fromkeys(_WHOLE_BIRD.split(), Meaning("bird")),
+        **{word: Meaning("marking", forms=(pattern,) if pattern else ()) for word, pattern in DETAILS.items()},
+        **{
+            word: Meaning(
+                "look", COLOURS.get(word, ""), tuple(own[word] for own in (PATTERNS, *SHAPES.values()) if own.get(word))
+            )
+            for word in _LOOKS
+        },
+        **HAVING,
+        **SIDES,
+        **PLACES,
+    },
+    {"": 2, **dict.fromkeys(_NOT_THE_BIRD.split(), -10)},
 )
 
 # Words such as "long" and "sides" describe a bird only in company, so alone they do not count.

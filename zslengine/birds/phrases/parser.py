@@ -1,91 +1,83 @@
 """Find the phrases of a description that say how the bird looks, and the field marks that they claim."""
 
-import re
 import textwrap
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from zslengine.birds.marks.vocabulary import COLUMN_OF, MARKS, Mark
-from zslengine.birds.phrases import lexicon
-from zslengine.birds.phrases.claims import claimed_marks
-from zslengine.birds.phrases.context import about_others, is_about_eggs, plumage_after, plumages
-from zslengine.birds.phrases.lexicon import WHOLE_BIRD, BodyArea
+from zslengine.birds.phrases.claims import WHOLE_BIRD, claimed_marks, ground_colours
+from zslengine.birds.phrases.context import about_others, plumage_after, plumages
+from zslengine.birds.phrases.grammar import Binding, bindings
+from zslengine.birds.phrases.lexicon import WORD_LIST
 from zslengine.birds.phrases.phrase import Phrase, Plumage, Scope
-from zslengine.birds.phrases.tagging import Word, sentences
+from zslengine.birds.phrases.vocabulary import Meaning, Vocabulary
+from zslengine.birds.phrases.words import Word, looked_up, split_sentences
 from zslengine.core.errors import UserError
 
 LONGEST_TEXT = 64
 MAX_CHARACTERS = 50_000
+# How surely a sentence must be about looks, for a phrase that names no place and for one that does.
+LOOKS_FROM = {True: 0.5, False: 0.05}
 
-# Patterns over the tags of tagging.py. Every repeat is bounded, so reading takes linear time.
-_WORDS = "[cpsm](?:[&,]{0,2}[cpsm]){0,9}"
-_NOUN = "n{1,2}f?"
-_LIST = f"{_NOUN}(?:[&,]{{1,2}}t?{_NOUN}){{0,5}}"
-_ENDED = "(?![cpsmdebx]|n(?!:))"
-_ON = f"(?P<on>[oa])t?m?(?:[nd]ot?)??(?P<places>{_LIST})(?![nf]|[v:])"
-_FORMS = {
-    # black streaks on the breast
-    "detail on": f"(?P<words>{_WORDS})?f?(?P<details>d{{1,2}}){_ON}",
-    # its wings and tail are blue; breast: red
-    "part is": f"(?P<before>[sm](?:,?[sm]){{0,2}})?(?P<places>{_NOUN}(?:[&,]{{1,2}}(?(before)|t?){_NOUN}){{0,5}})"
-    "(?:ot?u?[wb])?(?:m?[v:]{1,2})?(?P<no>!)?"
-    f"(?:(?<=[v!])tu?)?(?P<words>{_WORDS}){_ENDED}(?:a[&,]{{1,2}}{_WORDS}a)?",
-    # black wings and tail; a white throat patch
-    "part": f"(?P<words>{_WORDS})?(?P<places>{_NOUN}(?:[&,]{{1,2}}{_NOUN}(?![v:n]|{_WORDS}{_ENDED})){{0,5}})"
-    "(?P<details>d{1,2})?(?![bx])",
-    # red-breasted, but not the red-breasted merganser
-    "having": f"(?P<words>{_WORDS})?(?P<places>e)(?![ux]|[&,cpsme]{{0,8}}u?b)",
-    # olive above
-    "side": f"(?P<words>{_WORDS}),?(?P<places>a)(?![tn])",
-    # brown on the upperparts
-    "on": f"(?P<words>{_WORDS})f?{_ON}",
-    # with white tips
-    "detail": f"(?P<words>{_WORDS})?f?(?P<details>d{{1,2}})",
-    # heavily streaked with black
-    "patterned": "(?P<words>m?p)hm?c(?![cpsmnd])",
-    # the male is bright red
-    "bird is": f"(?:[wb](?:ot?[uw]{{1,2}})?m?[v:]{{1,2}}|^v)(?P<no>!)?(?:tu?)?(?P<words>{_WORDS}){_ENDED}"
-    "(?!w|a(?![tn])|f?ot?m?n)",
-    # an all-black bird; a small brown sparrow; mostly black with a red crest
-    "bird": f"(?P<words>{_WORDS})u?w|(?<=t)(?P<named>m,?{_WORDS})b|^t?(?P<alone>{_WORDS})f?(?=h|,t|$)",
-}
-_PATTERNS = {form: re.compile(pattern) for form, pattern in _FORMS.items()}
-_OPENING = re.compile("[cpsmndewbvt]")
-_NEGATION = re.compile("![htmu]?[htm]{0,2}$")
-_PART_OF = re.compile("[dnu][oa]t$")
+# A line that lies in this way to the eye has a name of its own.
+_BY_THE_EYE = {"above": "eyebrow", "over": "eyebrow", "through": "eyeline", "behind": "eyeline", "around": "eyering"}
 _SCOPES: tuple[Scope, ...] = ("part", "region", "bird", "detail")
-
 _SCOPE_WEIGHTS = {"part": 1.0, "region": 0.7, "bird": 0.5, "detail": 0.3}
 _PLUMAGE_WEIGHTS = {"": 1.0, "male": 1.0, "female": 0.5, "non-breeding": 0.4, "young": 0.2}
 
 
-def visual_phrases(text: str) -> list[Phrase]:
-    """In reading order."""
+def visual_phrases(text: str, vocabulary: Vocabulary = WORD_LIST) -> list[Phrase]:
+    """Those that claim a field mark, in reading order."""
+    return [phrase for phrase in all_phrases(text, vocabulary) if phrase.marks]
+
+
+def all_phrases(text: str, vocabulary: Vocabulary) -> list[Phrase]:
+    """With those, such as "long legs", that have cues and no mark."""
     phrases: list[Phrase] = []
+    for found in sentence_bindings(text, vocabulary):
+        phrases += _specific_first([_phrase(text, *each) for each in found])
+    return [phrase for phrase in phrases if phrase.marks or phrase.cues]
+
+
+def sentence_bindings(text: str, vocabulary: Vocabulary) -> Iterator[list[tuple[Binding, Plumage]]]:
+    """For each sentence, what it says of this species' looks."""
     plumage: Plumage = ""
-    of_eggs = False
-    for number, words in enumerate(sentences(text)):
-        worn = plumages(words, plumage)
+    chance = 1.0
+    for plain in split_sentences(text):
+        words = looked_up(plain, vocabulary)
+        worn, own = plumages(words, plumage), vocabulary.about_looks(word.text for word in words)
         plumage = worn[-1] if len(set(worn) - {""}) == 1 else ""
-        found = list(_read_sentence(text, words, worn, opens_text=number == 0))
-        if of_eggs and words[0].text in ("they", "it"):
-            found = [phrase for phrase in found if phrase.scope != "bird"]
-        else:
-            of_eggs = is_about_eggs(words)
-        phrases += found
-    return phrases
+        # After a sentence on eggs, "they are pale blue" is not about the bird.
+        chance = min(own, chance) if words[0].text == "they" else own
+        if own >= LOOKS_FROM[False]:
+            yield list(_of_this_species(words, worn, chance))
 
 
-def check_description(text: str) -> None:
-    """For a text that was typed, where an article is taken as it comes."""
+def _of_this_species(words: list[Word], worn: list[Plumage], chance: float) -> Iterator[tuple[Binding, Plumage]]:
+    others, starts = about_others(words), [word.start for word in words]
+    for binding in bindings(words):
+        first, stop = bisect_left(starts, binding.start), bisect_left(starts, binding.end)
+        if not others[first] and (not binding.guessed or chance >= LOOKS_FROM[True]):
+            yield binding, plumage_after(words[stop : stop + 4], worn[stop - 1])
+
+
+def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"The description is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
-    if not visual_phrases(text):
-        raise UserError(
-            "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
-            "as in: yellow breast, streaked wings, hooked bill."
-        )
+
+
+def nothing_visual() -> UserError:
+    return UserError(
+        "The text has nothing visual in it. In English, give a part's colour, pattern or shape, "
+        "as in: yellow breast, streaked wings, hooked bill."
+    )
+
+
+def phrase_weight(phrase: Phrase) -> float:
+    return _SCOPE_WEIGHTS[phrase.scope] * _PLUMAGE_WEIGHTS[phrase.plumage]
 
 
 def claims(phrases: Sequence[Phrase]) -> np.ndarray:
@@ -93,7 +85,7 @@ def claims(phrases: Sequence[Phrase]) -> np.ndarray:
     strongest = np.zeros((2, len(MARKS)), np.float32)
     mentions: dict[tuple[str, str], int] = {}
     for phrase in phrases:
-        weight = _SCOPE_WEIGHTS[phrase.scope] * _PLUMAGE_WEIGHTS[phrase.plumage]
+        weight = phrase_weight(phrase)
         for mark in phrase.marks:
             # Articles describe the typical bird first, and its variants and look-alikes later.
             lateness = 0.5 + 0.5 * 0.7 ** mentions.get(mark[:2], 0)
@@ -104,80 +96,74 @@ def claims(phrases: Sequence[Phrase]) -> np.ndarray:
     return strongest[0] - strongest[1]
 
 
-def _read_sentence(text: str, words: list[Word], worn: list[Plumage], opens_text: bool) -> Iterator[Phrase]:
-    tags = "".join(word.tag for word in words)
-    others = about_others(words)
-    places: list[BodyArea] = []
-    last_end, denial = -9, ""
-    for form, match in _matches(tags):
-        first, end = match.span()
-        group = {name: words[slice(*match.span(name))] for name, found in match.groupdict().items() if found}
-        if "named" in group and words[first - 1].text not in ("a", "an"):
-            continue
-        if "alone" in group and end == len(words) and not opens_text:
-            continue  # more likely an author's name
-        follows_on = first - last_end <= 3 and bool(re.fullmatch("[h&,!t]*", tags[last_end:first]))
-        places = _places(form, group, places if follows_on else [])
-        # In "the edge of the wing is white", the wing is not white.
-        partly = form == "on" or (form == "part is" and bool(_PART_OF.search(tags, max(first - 3, 0), first)))
-        describing = [word for name in ("before", "words", "named", "alone") for word in group.get(name, [])]
-        marks, scope = _claimed(describing, places, group.get("details", []), partly)
-
-        negation = _NEGATION.search(tags, max(first - 4, 0), first)
-        carried = follows_on and denial and _denial_goes_on(denial, words[last_end:first])
-        denial = words[negation.start()].text if negation else denial if carried else ""
-        last_end = end
-        if marks and not others[first]:
-            start, stop = words[negation.start() if negation else first].start, words[end - 1].end
-            shown = ("no " if denial and not negation else "") + text[start:stop]
-            plumage = plumage_after(words[end : end + 4], worn[end - 1])
-            yield Phrase(_tidy(shown), start, stop, marks, bool(denial) or "no" in group, plumage, scope)
-
-
-def _matches(tags: str) -> Iterator[tuple[str, re.Match[str]]]:
-    at = 0
-    while opening := _OPENING.search(tags, at):
-        at = opening.start() + 1
-        for form, pattern in _PATTERNS.items():
-            if match := pattern.match(tags, opening.start()):
-                yield form, match
-                at = match.end()
-                break
-
-
-def _places(form: str, group: dict[str, list[Word]], previous: list[BodyArea]) -> list[BodyArea]:
-    if form in ("bird", "bird is"):
-        return [WHOLE_BIRD]
-    if form in ("detail", "patterned"):
-        return [place._replace(pattern="") for place in previous if place.features]
-    table = {"having": lexicon.HAVING, "side": lexicon.SIDES}.get(form, lexicon.PLACES)
-    nouns = group["places"]
-    places = [table[word.text] for word in nouns if word.text in table]
-    if "on" in group and places[0].features == ("eye",):
-        return [BodyArea((), pattern=lexicon.BY_THE_EYE.get(group["on"][0].text, "")), *places[1:]]
-    # "White head, rump and tail" must not make the whole back white.
-    if any(place.features and place.scope != "detail" for place in places):
-        return [place for place in places if place.scope != "detail" or place.pattern]
-    return places
-
-
-def _claimed(
-    describing: list[Word], places: list[BodyArea], details: list[Word], partly: bool
-) -> tuple[tuple[Mark, ...], Scope]:
+def _phrase(text: str, binding: Binding, plumage: Plumage) -> Phrase:
     marks: list[Mark] = []
+    cues: list[str] = []
     scopes = set()
-    for place in places:
-        if found := claimed_marks(describing, place, details):
-            marks += found
-            small = (details or (partly and place.scope == "part")) and any(mark.kind == "colour" for mark in found)
-            scopes.add("detail" if small else place.scope)
-    return tuple(dict.fromkeys(marks)), min(scopes, key=_SCOPES.index, default="part")
+    for place, name in _places(binding):
+        marks += (found := claimed_marks(binding.looks, place, binding.markings))
+        is_detail = place.scope == "detail" or bool(binding.markings) or (binding.partly and place.scope == "part")
+        if found and all(mark.kind == "pattern" for mark in found):  # a pattern is the whole part's, however small
+            scopes.add("part" if place.scope == "detail" else place.scope)
+        else:
+            scopes.add("detail" if is_detail else place.scope)
+        said = _said(binding, name, is_detail=is_detail)
+        cues += [f"{word} {feature}" for word in said for feature in place.features]
+    shown = text[binding.start : binding.end]
+    if binding.negated and not any(word.kind == "not" for word in _plain_words(shown)):
+        shown = f"no {shown}"
+    scope = min(scopes, key=_SCOPES.index, default="part")
+    span, once = (binding.start, binding.end), dict.fromkeys
+    return Phrase(_tidy(shown), *span, tuple(once(marks)), binding.negated, plumage, scope, tuple(once(cues)))
 
 
-def _denial_goes_on(denial: str, between: list[Word]) -> bool:
-    """As in "no crest or mask" and "lacks the cap and the bib", but not "no crest and a red breast"."""
-    said = {word.text for word in between}
-    return bool(said & {"or", "nor"}) or (denial.startswith("lack") and said <= {"and", "the", ","})
+def _plain_words(text: str) -> list[Word]:
+    return [word for words in split_sentences(text) for word in looked_up(words, Vocabulary({}))]
+
+
+def _places(binding: Binding) -> list[tuple[Meaning, str]]:
+    """Each with its word, if that says more than where it is."""
+    if not binding.places:
+        return [(WHOLE_BIRD, "")]
+    if binding.guessed:
+        return [(word.meaning._replace(forms=()), "") for word in binding.places]
+    places = [word for word in binding.places if word.meaning.features]
+    if binding.on and places and places[0].meaning.features == ("eye",):
+        form = _BY_THE_EYE.get(binding.on, "")
+        return [(Meaning("place", forms=(form,), features=("eye",), scope="detail"), form)]
+    # "White head, rump and tail" must not make the whole back white.
+    if any(word.meaning.scope != "detail" for word in places):
+        places = [word for word in places if word.meaning.scope != "detail" or word.meaning.forms]
+    return [(word.meaning, _spelt(word) if word.meaning.forms else "") for word in places]
+
+
+def _said(binding: Binding, place: str, *, is_detail: bool) -> list[str]:
+    """The words that a phrase's cues begin with. A colour is one cue however it is spelt, and another on a detail."""
+    colours = [f"some-{colour}" if is_detail else colour for colour in ground_colours(binding.looks)]
+    others = [word for word in binding.looks if word.kind == "look" and not word.meaning.colour]
+    return [*colours, *map(_spelt, binding.markings or others), *filter(None, [place])]
+
+
+def _spelt(word: Word) -> str:
+    return (word.meaning.same_as or word.text).replace(" ", "-")
+
+
+def _specific_first(phrases: list[Phrase]) -> list[Phrase]:
+    """A bird that is "yellow with black wings" has no yellow wings."""
+    named = {
+        (phrase.plumage, mark.feature)
+        for phrase in phrases
+        if phrase.scope in ("part", "region") and not phrase.negated
+        for mark in phrase.marks
+        if mark.kind == "colour"
+    }
+
+    def elsewhere(phrase: Phrase) -> Phrase:
+        marks = tuple(mark for mark in phrase.marks if (phrase.plumage, mark.feature) not in named)
+        cues = tuple(cue for cue in phrase.cues if (phrase.plumage, cue.rpartition(" ")[2]) not in named)
+        return replace(phrase, marks=marks, cues=cues)
+
+    return [elsewhere(phrase) if phrase.scope == "bird" else phrase for phrase in phrases]
 
 
 def _tidy(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from zslengine.birds.anatomy import ALL_PARTS
-from zslengine.birds.marks.vocabulary import Mark
+from zslengine.birds.marks.vocabulary import Mark, part_of
 
 Plumage = Literal["", "male", "female", "young", "non-breeding"]
 # What the words cover: a named part, a small area of it, several parts ("underparts") or the whole bird.
@@ -22,10 +22,17 @@ class Phrase:
     negated: bool = False
     plumage: Plumage = ""
     scope: Scope = "part"
+    # What it says, marks or not: each describing word with each feature that it is tied to, as in "long leg".
+    cues: tuple[str, ...] = ()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        cued = (cue.rpartition(" ")[2] for cue in self.cues)
+        return tuple(dict.fromkeys([*(mark.feature for mark in self.marks), *cued]))
 
     @property
     def parts(self) -> tuple[str, ...]:
-        named = {mark.part for mark in self.marks}
+        named = set(map(part_of, self.features))
         return tuple(part for part in ALL_PARTS if part in named)
 
 
