@@ -8,9 +8,14 @@ from widgets.common.runs import show_protocol
 from widgets.common.tables import downloads, short_table
 from widgets.common.text import literal
 from widgets.embeddings.explorer import choose_pair, photos_for, scene_of, serve_explorer, show_explorer
+from widgets.embeddings.folder_page import folder_page
 from widgets.embeddings.layout_panel import layout_menu, watch_layout_job
 from zslengine.analysis.embeddings.biases import measures_table
 from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
+
+if sort := st.query_params.get("sort"):
+    folder_page(sort)
+    st.stop()
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 title = top.container(width="stretch")

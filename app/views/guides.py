@@ -3,11 +3,12 @@
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.guide_names import show_guide_job
 from widgets.common.guides import TRIAL_NOTE, choose_guide
 from widgets.common.sorts import SORT_VIEW
 from widgets.common.text import reporting_errors
 from widgets.guides.changes import show_outcome
-from widgets.guides.evidence import evidence_cards, guide_job
+from widgets.guides.evidence import evidence_cards
 from widgets.guides.making import guide_menu, new_guide_button
 from widgets.guides.sorting import sort_panel
 from widgets.guides.species import species_panel
@@ -29,7 +30,7 @@ if guide is None:
     st.stop()
 
 with st.container(), reporting_errors():
-    guide_job(guide)
+    show_guide_job(guide)
 species, sorting = st.tabs(["Species", SORT_VIEW], key="view", bind="query-params", on_change="rerun")
 if species.open:
     with species:

@@ -74,7 +74,7 @@ def upload_field(label: str) -> None:
 
     def take_and_empty() -> None:
         _take(st.session_state[key])
-        _release(st.session_state[key])
+        release(st.session_state[key])
         st.session_state["upload_round"] += 1
 
     # No list of extensions: the content decides what a file is.
@@ -114,7 +114,7 @@ def _take(files: Sequence[UploadedFile]) -> None:
     st.session_state["refusals"] = refusals
 
 
-def _release(files: Sequence[UploadedFile]) -> None:
+def release(files: Sequence[UploadedFile]) -> None:
     """As Streamlit's own chat input does. There is no public call for it."""
     if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file in files:

@@ -17,6 +17,7 @@ from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner
 from zslengine.analysis.embeddings.thumbnails import Thumbnails
 from zslengine.analysis.results.comparison import recognisers
 from zslengine.charts.embeddings import Scene, explorer_file, explorer_script
+from zslengine.charts.folder_scene import FolderScene
 from zslengine.core.errors import UserError
 from zslengine.core.settings import DEFAULT_BACKBONE
 from zslengine.data.dataset import OWN
@@ -96,6 +97,10 @@ def _thumbnails(scene_id: str, folder: Path, _scene: Scene) -> Thumbnails:
     return Thumbnails(_scene.pair.atlas, dataset_in(folder))
 
 
+def mount_explorer(data: dict[str, Any]) -> None:
+    st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
+
+
 def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, fitted: str | None) -> None:
     """`fitted` is a layout to switch to."""
     placed = {
@@ -109,7 +114,7 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
         "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note), "canOpen": _can_open(scene)},
         "fitted": fitted,
     }
-    st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
+    mount_explorer(data)
     if left_out := [name for name, upload in placed.items() if not upload]:
         reason = "An upload can be placed only among the stored features of the frozen backbone that described it"
         st.caption(literal(f"{reason}, so this map lacks {', '.join(left_out)}."))
@@ -117,12 +122,12 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
 
 @st.fragment
 @reporting_errors()
-def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
+def serve_explorer(scene: Scene | FolderScene, thumbnails: Thumbnails | FolderScene | None) -> None:
     reply = None
     if request := _understood(st.session_state.get("courier", {}).get("wanted"), scene):
         pictures = [(dot, thumbnails and thumbnails.of(scene.photos[dot], PHOTO_SIDE)) for dot in request.photos]
         reply = {"scene": request.scene, "serial": request.serial, "pictures": pictures}
-        if request.dot is not None and request.scope in scene.pair.scopes:
+        if request.dot is not None and request.scope in scene.data["scopes"]:
             (around,) = scene.around(np.array([request.dot]), request.scope)
             reply["around"] = around | {
                 "dot": request.dot,
@@ -135,12 +140,12 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
         st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
 
 
-def _can_open(scene: Scene) -> bool:
+def _can_open(scene: Scene | FolderScene) -> bool:
     """The Photo page knows CUB's species, and looks a path up in the app's data folder, which may be other data."""
-    return scene.pair.atlas.split.dataset != OWN
+    return isinstance(scene, Scene) and scene.pair.atlas.split.dataset != OWN
 
 
-def _understood(message: object, scene: Scene) -> ExplorerRequest | None:
+def _understood(message: object, scene: Scene | FolderScene) -> ExplorerRequest | None:
     """None for a request that is malformed, or left over from another run."""
     try:
         request = ExplorerRequest.model_validate(message)

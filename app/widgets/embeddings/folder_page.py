@@ -6,7 +6,7 @@ from widgets.common.sorts import SORT_VIEW, sorted_folder
 from widgets.common.text import literal
 from widgets.embeddings.explorer import mount_explorer, serve_explorer
 from zslengine.charts.folder_scene import FolderScene
-from zslengine.charts.wording import NOT_ZERO_SHOT
+from zslengine.pipelines.grounding.result import WEB_TRAINED
 from zslengine.pipelines.sorting.sorted_folder import SortedFolder, printable
 
 
@@ -22,7 +22,7 @@ def folder_page(name: str) -> None:
         photos = {"atHand": True, "note": "", "canOpen": False}
         mount_explorer({"scene": scene.data, "uploads": [], "photos": photos, "fitted": None})
     if folder.namer.uses_names:
-        st.caption(NOT_ZERO_SHOT)
+        st.caption(WEB_TRAINED)
     serve_explorer(scene, scene)
 
 

@@ -7,28 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.guide_names import has_model_on_disk, is_busy
 from widgets.common.guides import select_guide
 from widgets.common.sorts import unread_prompts
 from widgets.common.tables import long_table
 from widgets.common.text import literal
-from zslengine.encoders.image_text_files import is_on_disk
 from zslengine.guides.evidence import TEXTS_PER_WRITE, unread_descriptions
-from zslengine.jobs.state import Job, readable_job
-from zslengine.pipelines.guide_jobs import GuideJobRequest, guide_job_folder, start_preparing
+from zslengine.pipelines.guide_jobs import GuideJobRequest, start_preparing
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.guide import FieldGuide
-
-
-def job_of(guide: FieldGuide) -> Job[GuideJobRequest] | None:
-    return None if is_visitor() else readable_job(guide_job_folder(guide.name), GuideJobRequest)
-
-
-def is_busy(guide: FieldGuide) -> bool:
-    return (job := job_of(guide)) is not None and job.is_active
-
-
-def has_model_on_disk(guide: FieldGuide) -> bool:
-    return guide.model is not None and is_on_disk(guide.model)
 
 
 def encode_soon(guide: FieldGuide) -> None:

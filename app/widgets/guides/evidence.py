@@ -1,22 +1,21 @@
 """A guide's three kinds of evidence: how many species have each, and how to get more."""
 
+import os
 from dataclasses import replace
 
 import streamlit as st
 
 from widgets.common.access import is_visitor, require_owner
-from widgets.common.guide_names import asked_for_names
+from widgets.common.guide_names import has_model_on_disk, is_busy, job_of, names_button
 from widgets.common.guides import update_guide
-from widgets.common.jobs import job_progress, watch_job
 from widgets.common.sorts import unread_prompts
 from widgets.common.text import literal, reporting_errors
-from widgets.guides.changes import finish, has_model_on_disk, is_busy, job_of, show_entries
-from zslengine.charts.wording import NOT_ZERO_SHOT
+from widgets.guides.changes import finish, show_entries
 from zslengine.core.settings import DEFAULT_IMAGE_TEXT_MODEL
-from zslengine.data.downloads.origins import TERMS
+from zslengine.data.downloads.origins import MIRROR_VARIABLE, TERMS
 from zslengine.guides.texts import prompt
-from zslengine.jobs.state import Job
-from zslengine.pipelines.guide_jobs import GuideJobRequest, guide_job_folder, start_preparing
+from zslengine.pipelines.grounding.result import WEB_TRAINED
+from zslengine.pipelines.guide_jobs import GuideJobRequest, start_preparing
 from zslengine.pipelines.guides.additions import NO_MODEL, model_setting
 from zslengine.store.guides.catalogue import CUB
 from zslengine.store.guides.guide import FieldGuide
@@ -40,17 +39,6 @@ def model_field(current: str) -> str:
     )
 
 
-def guide_job(guide: FieldGuide) -> None:
-    """Its progress, or how it ended if that needs a look."""
-    if (job := job_of(guide)) is None:
-        return
-    folder = guide_job_folder(guide.name)
-    if job.is_active:
-        watch_job(folder, GuideJobRequest, lambda job: job_progress(folder, _in_megabytes(job), key="cancel-guide"))
-    elif job.state == "failed":
-        st.error(literal(str(job.error)), icon=":material/error:")
-
-
 def evidence_cards(guide: FieldGuide) -> None:
     for column, card in zip(st.columns(3, border=True), (_names, _descriptions, _photos), strict=True):
         with column.container(gap="xsmall"), reporting_errors():
@@ -71,12 +59,11 @@ def _names(guide: FieldGuide) -> None:
     if guide.model is None:
         st.caption("Not used, since the guide has no image-and-text model.")
     else:
-        st.caption(f"Read by {literal(_title(guide.model))}. {NOT_ZERO_SHOT}")
+        st.caption(f"Read by {literal(_title(guide.model))}. {WEB_TRAINED}")
     if is_visitor() or is_busy(guide):
         return
-    if guide.model and count < len(guide.species) and asked_for_names(guide.model, has_model_on_disk(guide)):
-        start_preparing(GuideJobRequest(guide=guide.name))
-        st.rerun()
+    if guide.model and count < len(guide.species):
+        names_button(guide)
     if guide.name != CUB and st.button("Change the model", icon=":material/swap_horiz:", type="tertiary"):
         _change_model(guide)
 
@@ -119,17 +106,11 @@ def _fetch_articles(guide: FieldGuide, lacking: int) -> None:
         contact = st.text_input("Your email address or web page", st.session_state.get("contact", ""), help=explanation)
         st.caption(TERMS["articles"])
         if st.form_submit_button("Fetch", type="primary"):
-            start_preparing(GuideJobRequest(guide=guide.name, contact=contact, names=has_model_on_disk(guide)))
+            mirror, names = os.environ.get(MIRROR_VARIABLE), has_model_on_disk(guide)
+            start_preparing(GuideJobRequest(guide=guide.name, contact=contact, mirror=mirror, names=names))
             st.session_state["contact"] = contact
             st.rerun()
 
 
 def _title(model: str) -> str:
     return _MODELS.get(model, model)
-
-
-def _in_megabytes(job: Job) -> Job:
-    """A model's download is counted in bytes."""
-    if not job.stage.startswith("Downloading"):
-        return job
-    return job.model_copy(update={"done": round(job.done / 1e6), "total": round(job.total / 1e6)})

@@ -8,16 +8,17 @@ from pathlib import Path
 import streamlit as st
 
 from widgets.common.access import is_visitor, require_owner
+from widgets.common.guide_names import has_model_on_disk, is_busy, names_button
 from widgets.common.jobs import job_progress, watch_job
 from widgets.common.sorts import sorted_folder
 from widgets.common.text import literal, reporting_errors
-from widgets.guides.changes import has_model_on_disk
 from widgets.guides.review import review_grid
-from zslengine.charts.wording import NOT_ZERO_SHOT
 from zslengine.core.errors import UserError
+from zslengine.guides.evidence import kinds_to_use
 from zslengine.guides.fusion import KINDS
 from zslengine.guides.ranking import NAMED_FROM, NOT_LISTED_FROM
 from zslengine.jobs.state import STOPPED, Job, readable_job
+from zslengine.pipelines.grounding.result import WEB_TRAINED
 from zslengine.pipelines.guide_jobs import SortJobRequest, forget_sort, sort_job_folder, sorts_of, start_sorting
 from zslengine.pipelines.sorting.exports import megadetector_json, sort_csv
 from zslengine.pipelines.sorting.sorted_folder import SortedFolder, printable
@@ -35,10 +36,17 @@ _MEANINGS = {
 
 def sort_panel(guide: FieldGuide) -> None:
     if is_visitor():
-        st.info("Sorting is closed to visitors, since it reads the server's folders. Try your photos on the Photo page.")
+        st.info("Sorting is closed to visitors, since it reads the server's folders. Use the Photo page instead.")
+        return
+    if not guide.species:
+        st.info("This guide has no species yet. Add some under **Species**.")
         return
     sorts = sorts_of(guide.name)
     with st.container(), reporting_errors():
+        if not sorts and guide.model and guide.species and not has_model_on_disk(guide) and not is_busy(guide):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption("The species' names, which are the best evidence, need a model.", width="content")
+                names_button(guide)
         if not sorts:
             _request_form(guide)
     if not sorts:
@@ -46,7 +54,9 @@ def sort_panel(guide: FieldGuide) -> None:
     if (wanted := st.session_state.pop("next_sort", None)) in sorts:
         st.session_state["sort"] = wanted
     bar = st.container(horizontal=True, vertical_alignment="center")
-    name = bar.selectbox("Sorted folder", sorts, key="sort", bind="query-params", label_visibility="collapsed", width=260)
+    name = bar.selectbox(
+        "Sorted folder", sorts, key="sort", bind="query-params", label_visibility="collapsed", width=260
+    )
     if bar.button("Another folder", icon=":material/create_new_folder:"):
         _another_folder(guide)
     job = readable_job(sort_job_folder(name), SortJobRequest)
@@ -72,7 +82,10 @@ def _another_folder(guide: FieldGuide) -> None:
 
 
 def _request_form(guide: FieldGuide) -> None:
-    kinds = [kind for kind in KINDS if kind != "names" or has_model_on_disk(guide)]
+    kinds = [kind for kind in kinds_to_use(guide) if kind != "names" or has_model_on_disk(guide)]
+    if not kinds:
+        st.info("There is nothing to sort by yet. Download the model for the names, or add descriptions or photos.")
+        return
     with st.form(f"sort-{guide.name}", border=False, width=720):
         typed = st.text_input("Folder of photos", placeholder="/path/to/photos")
         st.caption("A folder on this machine, with its subfolders. The photos are only read, never moved or changed.")
@@ -80,8 +93,6 @@ def _request_form(guide: FieldGuide) -> None:
             use = st.pills("Evidence", kinds, selection_mode="multi", default=kinds, format_func=str.capitalize)
             explanation = "Photos that look alike pool their evidence. Turn it off for bursts of one bird."
             together = st.toggle("The photos help each other", True, help=explanation)
-        if guide.model and "names" not in kinds:
-            st.caption("To use the names too, download their model under **Species**.")
         if not st.form_submit_button("Sort the folder", type="primary"):
             return
     if not (typed := typed.strip().strip("\"'")):  # file managers copy paths with quotes
@@ -90,7 +101,9 @@ def _request_form(guide: FieldGuide) -> None:
         raise UserError("No evidence is chosen. Choose at least one kind.")
     # Path.expanduser would raise for a user who does not exist.
     folder = Path(os.path.abspath(os.path.expanduser(typed)))  # noqa: PTH100, PTH111
-    _start(guide, SortRequest(folder=folder, guide=guide.name, use=None if use == kinds else use, alone=not together))
+    # A kind that the guide gains later counts too, as the photos of corrections must.
+    allowed = None if set(use) == set(kinds) else [kind for kind in KINDS if kind in use or kind not in kinds]
+    _start(guide, SortRequest(folder=folder, guide=guide.name, use=allowed, alone=not together))
 
 
 def _start(guide: FieldGuide, sort: SortRequest) -> None:
@@ -145,4 +158,4 @@ def _summary(folder: SortedFolder) -> None:
             st.metric(status.capitalize(), f"{count:,}", help=_MEANINGS[status], width="content")
     how = "each photo alone" if folder.request.alone else "the photos helping each other"
     facts = [f"{printable(folder.request.folder)}, by {', '.join(folder.namer.kinds)}, with {how}.", *folder.notes]
-    st.caption(literal(printable(" ".join([*facts, *[NOT_ZERO_SHOT] * folder.namer.uses_names]))))
+    st.caption(literal(printable(" ".join([*facts, *[WEB_TRAINED] * folder.namer.uses_names]))))
