@@ -23,6 +23,12 @@ class ArrayCache:
         self._in_memory: dict[str, Arrays] = {}
         self._file: Path = workspace() / "cache" / FOLDER / "arrays.sqlite"
 
+    @property
+    def version(self) -> tuple[int, ...]:
+        """Changes with whatever is put in it."""
+        status = self._file.stat() if self._file.exists() else None
+        return (len(self._in_memory), *((status.st_mtime_ns, status.st_size) if status else ()))
+
     def get(self, keys: Iterable[str]) -> dict[str, Arrays]:
         """Those that it has."""
         wanted = set(keys)

@@ -77,6 +77,16 @@ def guide_cache() -> ArrayCache:
     return st.session_state.setdefault("trial_cache", ArrayCache(persist=False)) if is_visitor() else ArrayCache()
 
 
+def unread_prompts(guide: FieldGuide) -> frozenset[str]:
+    """What its image-and-text model has yet to encode. Looking up thousands of names is too slow for every redraw."""
+    cache = guide_cache()
+    asked, unread = st.session_state.get("unread_prompts", (None, frozenset()))
+    if asked != (guide, cache.version):
+        asked, unread = (guide, cache.version), frozenset(unread_names(guide, cache).values())
+        st.session_state["unread_prompts"] = asked, unread
+    return unread
+
+
 @st.cache_resource(max_entries=1, show_spinner=False)
 def name_reader(model: str) -> NameReader:
     """Use it only if the model `is_on_disk`, or it would be downloaded unasked."""

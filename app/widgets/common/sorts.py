@@ -1,13 +1,10 @@
 """A sorted folder, by its guide as that is now. Its photos are the owner's own, so no visitor sees one."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from widgets.common.access import require_owner
-from zslengine.guides.evidence import unread_names
+from widgets.common.guides import unread_prompts
 from zslengine.pipelines.sorting.sorted_folder import SortedFolder, open_sort
-from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.catalogue import open_guide
 from zslengine.store.guides.guide import FieldGuide
 from zslengine.store.guides.sorts import sort_version, stored_sorts
@@ -20,16 +17,6 @@ def sorted_folder(name: str) -> SortedFolder:
     version = sort_version(name)
     guide = open_guide(stored_sorts()[name].guide)
     return _opened(name, version, guide, len(unread_prompts(guide)))
-
-
-def unread_prompts(guide: FieldGuide) -> frozenset[str]:
-    """What its image-and-text model has yet to encode."""
-    return _unread_prompts(guide, ArrayCache().version)
-
-
-@lru_cache(maxsize=4)
-def _unread_prompts(guide: FieldGuide, _cache_version: object) -> frozenset[str]:
-    return frozenset(unread_names(guide, ArrayCache()).values())
 
 
 # A folder holds its guide, so no other guide can get that id.

@@ -8,8 +8,7 @@ import streamlit as st
 
 from widgets.common.access import is_visitor
 from widgets.common.guide_names import has_model_on_disk, is_busy
-from widgets.common.guides import select_guide
-from widgets.common.sorts import unread_prompts
+from widgets.common.guides import select_guide, unread_prompts
 from widgets.common.tables import long_table
 from widgets.common.text import literal
 from zslengine.guides.evidence import TEXTS_PER_WRITE, unread_descriptions

@@ -7,8 +7,7 @@ import streamlit as st
 
 from widgets.common.access import is_visitor, require_owner
 from widgets.common.guide_names import has_model_on_disk, is_busy, job_of, names_button
-from widgets.common.guides import update_guide
-from widgets.common.sorts import unread_prompts
+from widgets.common.guides import unread_prompts, update_guide
 from widgets.common.text import literal, reporting_errors
 from widgets.guides.changes import finish, show_entries
 from zslengine.core.settings import DEFAULT_IMAGE_TEXT_MODEL
