@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,7 @@ def start_detached(
 ) -> subprocess.Popen[bytes]:
     """It outlasts the terminal and the server, and Control-C there does not reach it."""
     with log.open("ab") as file:
-        start = partial(
+        start: Callable[..., subprocess.Popen[bytes]] = partial(
             subprocess.Popen, command, stdin=subprocess.DEVNULL, stdout=stdout or file, stderr=file, env=environment
         )
         if sys.platform == "win32":
