@@ -106,7 +106,7 @@ def test_an_unreachable_hub_and_offline_mode_are_told_apart(hub, monkeypatch):
 def test_a_supplied_folder_that_lacks_a_file_is_told_which(hub, tiny_backbone, home):
     folder = shutil.copytree(tiny_backbone, home / "backbones/lab--vit")
     (folder / "preprocessor_config.json").unlink()
-    with pytest.raises(UserError, match=r"no usable image model \(.*No such file.*preprocessor_config\.json"):
+    with pytest.raises(UserError, match=r"no usable image model \(.*preprocessor_config\.json does not exist"):
         Backbone("lab/vit", CPU).loaded()
     assert not hub.requests
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -53,8 +54,6 @@ def serve(
     from streamlit.web import cli as streamlit
 
     from zslengine.cli.privacy import hide_installation
-    from zslengine.data.formats import read_dataset
-    from zslengine.data.remembered import remember_photos
 
     audience = Audience.of(host, public_name or [], visitors)
     if not re.fullmatch(r"[\w.~@%+/-]*", base_path):
@@ -64,9 +63,7 @@ def serve(
 
         pick_device(device)  # refuse it now, and not at a viewer's first photo
     if data:
-        dataset = read_dataset(data)
-        remember_source("data", dataset.folder, LAST_GIVEN)
-        remember_photos(dataset, dataset.folder)
+        _remember_data(data)
     if audience.notice:
         typer.echo(audience.notice, err=True)
     if audience.visitors:
@@ -75,6 +72,16 @@ def serve(
     # In this process, so that on any system whatever ends the command ends the server.
     flags = streamlit_flags(audience, port, base_path)
     streamlit.main(["run", str(bundled("app") / "main.py"), *flags], prog_name="streamlit")
+
+
+def _remember_data(folder: Path) -> None:
+    """Apart from `serve`, whose variables last as long as the server: a data set may hold all its features."""
+    from zslengine.data.formats import read_dataset
+    from zslengine.data.remembered import remember_photos
+
+    dataset = read_dataset(folder)
+    remember_source("data", dataset.folder, LAST_GIVEN)
+    remember_photos(dataset, dataset.folder)
 
 
 def streamlit_flags(audience: Audience, port: int | None, base_path: str = "") -> list[str]:

@@ -54,7 +54,7 @@ def typed_path(text: str) -> Path | None:
     return Path(os.path.expanduser(text)).absolute() if text else None  # noqa: PTH111
 
 
-def folder_input(source: Source, key: str, folder: Path | None) -> Path | None:
+def folder_input(source: Source, key: str, folder: Path | None, *, needed: bool = False) -> Path | None:
     """Shows `folder`, and remembers another under `key`. A visitor gets no field to see or change it in."""
     if is_visitor():
         return folder
@@ -63,7 +63,7 @@ def folder_input(source: Source, key: str, folder: Path | None) -> Path | None:
     if st.session_state.get(field) != str(folder or ""):  # a download or another tab may have changed it
         st.session_state[field] = str(folder or "")
     st.text_input(
-        label, key=field, placeholder=placeholder, help=explanation,
+        label, key=field, placeholder=f"/path/to/{source}" if needed else placeholder, help=explanation,
         on_change=lambda: remember_source(source, typed_path(st.session_state[field]), key),
     )  # fmt: skip
     return folder
@@ -74,7 +74,7 @@ def offer_folder(source: Source, run: RunFolder) -> None:
     if not is_visitor():
         key = data_key(run.manifest.dataset, read_split(run).classes)
         with st.popover("Give their folder", icon=":material/folder_open:", type="tertiary"), st.container(width=340):
-            folder_input(source, key, remembered_source(source, key))
+            folder_input(source, key, remembered_source(source, key), needed=True)
 
 
 @st.cache_resource(max_entries=3, ttl="10m", show_spinner="Reading the data folder")
