@@ -27,7 +27,7 @@ class FolderScene:
 
     def __init__(self, folder: SortedFolder) -> None:
         self.folder, self.map = folder, folder_map(folder)
-        self.photos = self.map.photos
+        self.photos = np.arange(len(self.map.photos))  # every one is drawn
         if len(self.photos) < 2:
             raise UserError("A map needs two photos with a bird, and this folder has fewer. Sort a larger one.")
 
@@ -51,7 +51,7 @@ class FolderScene:
         names = [*drawn.species, NOT_LISTED][: max(drawn.before.max(), drawn.after.max()) + 1]
         centres = [np.r_[own, [[np.nan] * 2]][: len(names)] for own in (drawn.text_centres, drawn.moved_centres)]
         places = np.array([self._name_position(label) for label in range(len(names))])
-        statuses = [_STATUSES.index("corrected" if photo.corrected else photo.status) for photo in self.photos]
+        statuses = [_STATUSES.index("corrected" if photo.corrected else photo.status) for photo in self.map.photos]
         titles = ("From the text alone" if drawn.has_text else "Each photo alone", "As sorted")
         meanings = ("Its centre from its text", "Its centre among the photos that it was given")
         models = list(map(self._model, titles, meanings, (drawn.before, drawn.after), centres))
@@ -88,7 +88,7 @@ class FolderScene:
         }
 
     def path(self, dot: int) -> str:
-        return printable(self.photos[dot].photo)
+        return printable(self.map.photos[dot].photo)
 
     def around(self, dots: np.ndarray, scope: str) -> list[dict[str, Any]]:
         rows, cosines = nearest(self._appearance[dots], self._appearance, NEIGHBOURS + 1)
@@ -98,13 +98,13 @@ class FolderScene:
             for dot, own in zip(dots, pairs, strict=True)
         ]
 
-    def of(self, photo: Any, side: int) -> dict[str, str] | None:
-        picture = self.folder.picture(photo)
+    def of(self, photo: int, side: int) -> dict[str, str] | None:
+        picture = self.folder.picture(self.map.photos[photo])
         return None if picture is None else {"url": data_url(picture, side), "by": ""}
 
     @cached_property
     def _appearance(self) -> np.ndarray:
-        return unit(self.folder.appearance[np.array([photo.row for photo in self.photos])])
+        return unit(self.folder.appearance[np.array([photo.row for photo in self.map.photos])])
 
     def _name_position(self, label: int) -> np.ndarray:
         """By the middle one of its photos."""

@@ -127,7 +127,7 @@ def serve_explorer(scene: Scene | FolderScene, thumbnails: Thumbnails | FolderSc
     if request := _understood(st.session_state.get("courier", {}).get("wanted"), scene):
         pictures = [(dot, thumbnails and thumbnails.of(scene.photos[dot], PHOTO_SIDE)) for dot in request.photos]
         reply = {"scene": request.scene, "serial": request.serial, "pictures": pictures}
-        if request.dot is not None and request.scope in scene.data["scopes"]:
+        if request.dot is not None and request.scope and request.scope in scene.data["scopes"]:
             (around,) = scene.around(np.array([request.dot]), request.scope)
             reply["around"] = around | {
                 "dot": request.dot,

@@ -58,7 +58,7 @@ def _names(guide: FieldGuide) -> None:
     if guide.model is None:
         st.caption("Not used, since the guide has no image-and-text model.")
     else:
-        st.caption(f"Read by {literal(_title(guide.model))}. {WEB_TRAINED}")
+        st.caption(f"**{literal(_title(guide.model))}.** {WEB_TRAINED}")
     if is_visitor() or is_busy(guide):
         return
     if guide.model and count < len(guide.species):

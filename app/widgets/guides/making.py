@@ -94,7 +94,7 @@ class _ListFields:
 
     def finish(self, guide: FieldGuide, message: str, listed: SpeciesList) -> None:
         release([self._file] if self._file else [])
-        rows = [(own, f" (row {own.row:,})" if own.row else "") for own in listed.left_out]
+        rows = [(own, f", in row {own.row:,}" if own.row else "") for own in listed.left_out]
         finish(guide, message, [(own.entry, str(own).removeprefix(f"{own.entry}: ") + row) for own, row in rows])
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import get_args
 
 import streamlit as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageStat
 
 from widgets.common.text import literal, probability_text, reporting_errors
 from widgets.guides.corrections import correction_buttons, last_correction
@@ -118,5 +118,4 @@ def _thumbnail(_folder: SortedFolder, photo: SortedPhoto) -> Image.Image | None:
     picture = _folder.picture(photo)
     if picture is None:
         return None
-    mean = picture.resize((1, 1), Image.Resampling.BOX).getpixel((0, 0))
-    return ImageOps.pad(picture, THUMBNAIL, color=mean)
+    return ImageOps.pad(picture, THUMBNAIL, color=tuple(map(round, ImageStat.Stat(picture).mean)))

@@ -62,6 +62,8 @@ def _table(guide: FieldGuide) -> None:
         table["CUB's photos"] = [bool(own.built_in) for own in guide.species]
     if not table["Scientific name"].any():
         del table["Scientific name"]
+    if guide.name == CUB:
+        del table["Photos"]
     key = f"species-table-{guide.name}-{_round()}"
 
     def choose() -> None:
@@ -71,7 +73,8 @@ def _table(guide: FieldGuide) -> None:
     st.dataframe(
         table,
         hide_index=True,
-        height=440 if len(table) > 11 else "auto",
+        column_config={"Photos": st.column_config.NumberColumn(alignment="center")},
+        height=440 if len(table) > 11 else "content",
         key=key,
         on_select=choose,
         selection_mode="single-cell",

@@ -21,7 +21,7 @@ def name_bird(query: PhotoQuery, found: Grounding, guide: FieldGuide, runs: Grou
     key = (guide.model, *found.box.tolist())
     if namer.uses_names and key not in query.embeddings:
         with st.spinner("Comparing the bird with the names"):
-            query.embeddings[key] = name_reader(guide.model).embed(query.photo, found.box)
+            query.embeddings[key] = name_reader(str(guide.model)).embed(query.photo, found.box)
     return named_by_guide(found, namer, query.embeddings[key] if namer.uses_names else None)
 
 

@@ -32,7 +32,7 @@ def folder_map(folder: SortedFolder) -> FolderMap:
     rows, none = np.array([photo.row for photo in photos], int), len(folder.guide.species)
     positions, cues = folder.stored.positions[rows], folder.cues[rows]
     texts = folder.namer.evidence.only(TEXT_KINDS, np.arange(none))
-    is_written = texts.kinds.any(axis=1)
+    is_written = np.asarray(texts.kinds.any(axis=1))
     weights = classifier(texts, folder.namer.fusion.weights) if is_written.any() else folder.namer.classifier
     answers = np.array([_answers(rank_alone(cues, weights), none), _answers(folder.ranking, none)[rows]])
     labels = np.setdiff1d(answers, [none])
