@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import wait_until
-from tests.support.guides import DESCRIPTIONS
+from tests.support.guides import DESCRIPTIONS, contents_of
 from tests.support.pages import choose, open_page, open_tab, settled
 from tests.support.photo_page import describe, download, headline, likeliest, upload
 from tests.support.tiny_image_text import write_image_text_model
@@ -73,13 +73,9 @@ def test_a_bird_that_fits_nothing_is_added_and_known_after_a_restart(page, start
 def test_a_visitor_tries_species_from_a_description_and_a_photo(page, start_app, home, ostrich, cardinal, screenshot):
     save_new_guide(FieldGuide("", (Species("Bluebird", description=DESCRIPTIONS["Bluebird"]),), model=None), "garden")
     address = start_app("--visitors")[1]
-
-    def on_disk():
-        return {file: file.read_bytes() for file in home.rglob("*") if file.is_file()}
-
     page.goto(f"{address}/photo?guide=garden")
     expect(page.get_by_text("Upload a photo to see")).to_be_visible()
-    before = on_disk()
+    before = contents_of(home)
     upload(page, {"cardinal.jpg": cardinal.read_bytes()} | ostrich)
     expect(headline(page)).to_contain_text("fits no species of the guide garden")
     open_tab(page, "Why this species")
@@ -107,4 +103,4 @@ def test_a_visitor_tries_species_from_a_description_and_a_photo(page, start_app,
     expect(page.get_by_role("combobox", name="Guide")).to_have_value("garden")
     expect(headline(page)).to_contain_text("Redbird")
     screenshot("photo-trial")
-    assert on_disk() == before
+    assert contents_of(home) == before

@@ -50,6 +50,10 @@ def write_empty_photo(file):
     Image.new("RGB", (40, 20), _WHITE).save(file)
 
 
+def contents_of(folder):
+    return {file: file.is_file() and file.read_bytes() for file in folder.rglob("*")}
+
+
 class StoredGrounder:
     def __init__(self):
         self.looks, self.dies_after = 0, None
