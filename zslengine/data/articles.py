@@ -1,4 +1,4 @@
-"""Read a folder with one article a class."""
+"""Read a folder with one article a class, or a corpus that says which is each class's."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zslengine.core.errors import UserError, some
 from zslengine.data.class_names import ClassNames
+from zslengine.data.corpus import TITLES_FILE, class_articles
 from zslengine.data.dataset import name_key
 from zslengine.data.own.folder import visible_entries
 from zslengine.data.text_files import read_text
@@ -15,6 +16,8 @@ def read_articles(folder: Path, classes: Sequence[str]) -> list[str]:
     """Files are matched by name. Number, case and punctuation count only where they tell two classes apart."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give one that holds a .txt article for each class.")
+    if (folder / TITLES_FILE).is_file():
+        return class_articles(folder, classes)
     names, files, unmatched = ClassNames(classes), defaultdict(list), defaultdict(list)
     for file in article_files(folder):
         meant = names.meant_by(file.stem)

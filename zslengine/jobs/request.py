@@ -11,6 +11,9 @@ FOLDERS = {
     "split_lists": "folder of split lists",
     "articles": "articles folder",
     "not_birds": "folder of photos with no bird",
+    "captions": "captions folder",
+    "corpus": "folder of the world's articles",
+    "more_species": "folder of further species",
 }
 
 
@@ -46,6 +49,9 @@ class Request(JobRequest):
     split_lists: Path | None = None
     articles: Path | None = None
     not_birds: Path | None = None
+    captions: Path | None = None
+    corpus: Path | None = None
+    more_species: Path | None = None
     features: str | None = None  # a detector or teacher run, by name or path
     preset: Literal["default", "paper"] = "default"
     backbone: str | None = None

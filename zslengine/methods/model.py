@@ -1,6 +1,7 @@
 """A run's trained model, and what it may be able to do. Pages and pipelines ask for these, never for a method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -12,11 +13,13 @@ from zslengine.store.tables import read_features, read_split, read_terms
 
 if TYPE_CHECKING:
     import torch
+    from PIL import Image
 
     from zslengine.birds.finder.finder import BirdFinder
     from zslengine.birds.marks.reader import MarkReader
-    from zslengine.birds.parts.detector import PartDetector
+    from zslengine.birds.parts.detector import Detections, PartDetector
     from zslengine.birds.parts.features import BirdCrop, PartReducer, StoredParts
+    from zslengine.birds.phrases.maps import BirdLooks, PhraseLinks, PhraseMap
     from zslengine.birds.phrases.phrase import Described, Phrase
     from zslengine.data.splits import Split
     from zslengine.data.term_weights import TermWeights
@@ -160,6 +163,50 @@ class ReadsDescriptions(Model[Any]):
     @abstractmethod
     def contest(self, described: "Described", vector: np.ndarray, marks: np.ndarray) -> dict[str, Any]:
         """The description's place among the articles, for one photo."""
+
+
+class PointsAtPhrases(ReadsDescriptions):
+    """It has learnt from captions where a phrase lies on a bird, and how it looks."""
+
+    @abstractmethod
+    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections") -> "BirdLooks":
+        """`patches` and `found` are those of this one crop."""
+
+    @abstractmethod
+    def check_phrase(self, text: str) -> None:
+        """Refuse one that is too long, or has no word that it could point with."""
+
+    @abstractmethod
+    def point_at(self, text: str, looks: "BirdLooks") -> "PhraseMap":
+        """Relative to the crop."""
+
+    @abstractmethod
+    def phrases_at(self, x: float, y: float, looks: "BirdLooks", count: int) -> list[tuple[str, float]]:
+        """The captions' phrases that fit a point of the crop, best first, with their chances. None, off the bird."""
+
+    @abstractmethod
+    def links(self, phrases: "Collection[str] | None" = None) -> "PhraseLinks":
+        """Of those of the phrases whose words the captions had, or else of the captions' commonest."""
+
+    @abstractmethod
+    def responses(self, text: str) -> np.ndarray:
+        """(photos,) how well each of the split's photos fits a phrase."""
+
+    @abstractmethod
+    def own_marks(self, probabilities: np.ndarray) -> np.ndarray:
+        """(photos, marks) with colours as captions would name them, from those that a marks run gives."""
+
+    @abstractmethod
+    def common_marks(self) -> np.ndarray:
+        """(marks,) flags for those that say little, since most birds have them."""
+
+    @abstractmethod
+    def further_species(self) -> list[str]:
+        """Those that it learnt from besides the split's."""
+
+    @abstractmethod
+    def place_without(self, text: str, species: Collection[str]) -> "Described":
+        """As if it had not learnt from these further species."""
 
 
 class GivesFeatures(Model[Any]):

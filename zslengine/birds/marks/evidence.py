@@ -43,9 +43,15 @@ class Evidence(NamedTuple):
         return Evidence(*(table[rows] for table in self))
 
 
-def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tensor, found: Detections) -> Evidence:
-    """Computed on the device of `patches`, and kept there in half precision."""
-    patches = patches.float()
+class Sites(NamedTuple):
+    centres: Tensor  # (photos, sites, 2) relative to the crop
+    visible: Tensor  # (photos, sites)
+    spreads: Tensor  # (photos, sites, 2)
+    alike: Tensor  # (photos, sites, patches) how like the centre's each patch is, as log-odds
+    shares: Tensor  # (photos, sites, patches) how much each patch counts
+
+
+def find_sites(images: Sequence[Image.Image], patches: Tensor, found: Detections) -> Sites:
     centres, visible = (torch.as_tensor(table, device=patches.device) for table in _locate_sites(found))
     sides = patches.new_tensor([image.size for image in images])
     unit = sides.prod(dim=1, keepdim=True).sqrt() / sides
@@ -55,7 +61,15 @@ def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tenso
     anchors = floored_softmax(_nearness(centres, torch.full_like(spreads, 0.5 / side), side)) @ tokens
     mean = tokens.mean(dim=1, keepdim=True)
     alike = LIKENESS_WEIGHT * normalize(anchors - mean, dim=2) @ normalize(tokens - mean, dim=2).mT
-    features = floored_softmax(_nearness(centres, spreads.clamp(min=0.5 / side), side) + alike) @ tokens
+    shares = floored_softmax(_nearness(centres, spreads.clamp(min=0.5 / side), side) + alike)
+    return Sites(centres, visible, spreads, alike, shares)
+
+
+def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tensor, found: Detections) -> Evidence:
+    """Computed on the device of `patches`, and kept there in half precision."""
+    patches = patches.float()
+    centres, visible, spreads, alike, shares = find_sites(images, patches, found)
+    side, features = patches.shape[1], shares @ patches.flatten(1, 2)
 
     offsets = (cell_centres(WINDOW_SIDE, patches.device) * 2 - 1) * WINDOW_REACH  # in spreads
     points = centres[:, :, None] + offsets * spreads[:, :, None]  # (photos, sites, points, 2)

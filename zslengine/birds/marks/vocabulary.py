@@ -15,6 +15,8 @@ _TABLE_COLOURS = (
 # Iridescence shows only as the bird moves, so no photo is given it.
 COLOURS = tuple(colour for colour in _TABLE_COLOURS if colour != "iridescent")
 HEAD_FEATURES = ("crown", "bill", "eye", "throat", "nape")
+# The places that have a colour of their own, in the order of their traits.
+FEATURES = (*HEAD_FEATURES, "back", "belly", "breast", "leg", "wing", "tail")
 _PATTERNS = ("solid", "spotted", "striped", "multi-coloured")
 _HEAD_PATTERNS = (
     "spotted", "malar", "crested", "masked", "unique", "eyebrow", "eyering", "plain", "eyeline", "striped", "capped",

@@ -4,6 +4,7 @@ import textwrap
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,24 +27,26 @@ LOOKS_FROM = {True: 0.5, False: 0.05}
 _BY_THE_EYE = {"above": "eyebrow", "over": "eyebrow", "through": "eyeline", "behind": "eyeline", "around": "eyering"}
 _SCOPES: tuple[Scope, ...] = ("part", "region", "bird", "detail")
 _SCOPE_WEIGHTS = {"part": 1.0, "region": 0.7, "bird": 0.5, "detail": 0.3}
-_PLUMAGE_WEIGHTS = {"": 1.0, "male": 1.0, "female": 0.5, "non-breeding": 0.4, "young": 0.2}
+PLUMAGE_WEIGHTS = {"": 1.0, "male": 1.0, "female": 0.5, "non-breeding": 0.4, "young": 0.2}
+
+
+class Sentence(NamedTuple):
+    words: list[Word]
+    about_looks: float  # the chance of it
+    phrases: list[Phrase]  # with those, such as "long legs", that have cues and no mark
 
 
 def visual_phrases(text: str, vocabulary: Vocabulary = WORD_LIST) -> list[Phrase]:
     """Those that claim a field mark, in reading order."""
-    return [phrase for phrase in all_phrases(text, vocabulary) if phrase.marks]
+    return [phrase for phrase in phrases_of(read_sentences(text, vocabulary)) if phrase.marks]
 
 
-def all_phrases(text: str, vocabulary: Vocabulary) -> list[Phrase]:
-    """With those, such as "long legs", that have cues and no mark."""
-    phrases: list[Phrase] = []
-    for found in sentence_bindings(text, vocabulary):
-        phrases += _specific_first([_phrase(text, *each) for each in found])
-    return [phrase for phrase in phrases if phrase.marks or phrase.cues]
+def phrases_of(sentences: Sequence[Sentence]) -> list[Phrase]:
+    return [phrase for sentence in sentences for phrase in sentence.phrases]
 
 
-def sentence_bindings(text: str, vocabulary: Vocabulary) -> Iterator[list[tuple[Binding, Plumage]]]:
-    """For each sentence, what it says of this species' looks."""
+def read_sentences(text: str, vocabulary: Vocabulary) -> list[Sentence]:
+    sentences = []
     plumage: Plumage = ""
     chance = 1.0
     for plain in split_sentences(text):
@@ -52,8 +55,10 @@ def sentence_bindings(text: str, vocabulary: Vocabulary) -> Iterator[list[tuple[
         plumage = worn[-1] if len(set(worn) - {""}) == 1 else ""
         # After a sentence on eggs, "they are pale blue" is not about the bird.
         chance = min(own, chance) if words[0].text == "they" else own
-        if own >= LOOKS_FROM[False]:
-            yield list(_of_this_species(words, worn, chance))
+        found = _of_this_species(words, worn, chance) if own >= LOOKS_FROM[False] else ()
+        phrases = _specific_first([_phrase(text, *each) for each in found])
+        sentences.append(Sentence(words, chance, [phrase for phrase in phrases if phrase.marks or phrase.cues]))
+    return sentences
 
 
 def _of_this_species(words: list[Word], worn: list[Plumage], chance: float) -> Iterator[tuple[Binding, Plumage]]:
@@ -76,16 +81,12 @@ def nothing_visual() -> UserError:
     )
 
 
-def phrase_weight(phrase: Phrase) -> float:
-    return _SCOPE_WEIGHTS[phrase.scope] * _PLUMAGE_WEIGHTS[phrase.plumage]
-
-
 def claims(phrases: Sequence[Phrase]) -> np.ndarray:
     """(marks,): each mark's strongest claim less its strongest denial, from -1 to 1."""
     strongest = np.zeros((2, len(MARKS)), np.float32)
     mentions: dict[tuple[str, str], int] = {}
     for phrase in phrases:
-        weight = phrase_weight(phrase)
+        weight = _SCOPE_WEIGHTS[phrase.scope] * PLUMAGE_WEIGHTS[phrase.plumage]
         for mark in phrase.marks:
             # Articles describe the typical bird first, and its variants and look-alikes later.
             lateness = 0.5 + 0.5 * 0.7 ** mentions.get(mark[:2], 0)

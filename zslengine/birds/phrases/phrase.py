@@ -41,4 +41,5 @@ class Described(NamedTuple):
 
     phrases: list[Phrase]
     centre: np.ndarray
-    claims: np.ndarray  # (marks,)
+    claims: np.ndarray  # on the second of the model's embeddings of a photo
+    unused: tuple[str, ...] = ()  # the words that counted for nothing

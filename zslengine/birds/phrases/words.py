@@ -53,6 +53,15 @@ class Word(NamedTuple):
     kind: str = UNKNOWN  # a vocabulary's kind, or a key of the small words
     meaning: Meaning = Meaning("look")
 
+    @property
+    def is_visual(self) -> bool:
+        return self.kind in ("look", "place", "side", "marking", "bird")
+
+
+def is_content(word: Word) -> bool:
+    """Whether it is more than a small word, a number or a unit, which hold a sentence together."""
+    return word.is_visual or (word.kind == UNKNOWN and len(word.text) > 2 and not word.text[0].isdigit())
+
 
 def split_sentences(text: str) -> Iterator[list[Word]]:
     """With no vocabulary, so no word has a kind yet."""
@@ -64,7 +73,7 @@ def split_sentences(text: str) -> Iterator[list[Word]]:
 def _word(token: re.Match[str]) -> Word:
     text = token[0].lower().replace("\u2019", "'").replace("\u00ad", "")
     before = token.string[max(token.start() - 1, 0) : token.start()]
-    text = "is" if text == "it's" else text.removesuffix("'s")
+    text = "is" if text == "it's" else text.removesuffix("'s").replace("gray", "grey")
     return Word(":" if text in HYPHENS else text, *token.span(), bool(before) and before in HYPHENS)
 
 

@@ -7,7 +7,7 @@ from zslengine.core.progress import Progress
 from zslengine.methods.common.centre_placement import place_centres, pool_figures
 from zslengine.methods.model import FindsParts
 from zslengine.methods.phrases.description_space import TextVectors
-from zslengine.methods.phrases.mark_match import MarkMatch
+from zslengine.methods.common.mark_match import MarkMatch
 from zslengine.methods.phrases.model import PhraseScorer, PhrasesModel
 from zslengine.methods.phrases.spec import PhrasesSettings, TermsAndPhrases
 from zslengine.methods.registry import can

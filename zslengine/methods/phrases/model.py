@@ -9,7 +9,7 @@ import numpy as np
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.marks.vocabulary import MARKS
 from zslengine.birds.phrases.class_texts import ClassTexts
-from zslengine.birds.phrases.parser import check_description, visual_phrases
+from zslengine.birds.phrases.parser import check_length, nothing_visual, visual_phrases
 from zslengine.birds.phrases.phrase import Described, Phrase
 from zslengine.birds.phrases.storage import read_texts
 from zslengine.data.dataset import UNLABELLED, species_name
@@ -19,7 +19,7 @@ from zslengine.methods.common.whitening import unit
 from zslengine.methods.inputs.marks import stored_marks
 from zslengine.methods.model import GivesFeatures, ReadsDescriptions
 from zslengine.methods.phrases.description_space import DescriptionSpace, TextVectors
-from zslengine.methods.phrases.mark_match import MarkMatch
+from zslengine.methods.common.mark_match import MarkMatch
 from zslengine.methods.registry import model_of
 from zslengine.store.catalogue import detector_of, marks_of
 from zslengine.store.tables import has_features, read_features
@@ -60,8 +60,10 @@ class PhrasesModel(WhitenedModel[PhraseScorer], ReadsDescriptions):
         return dict(zip(self._texts.classes, self._texts.phrases, strict=True))
 
     def describe(self, text: str) -> Described:
-        check_description(text)
-        return self.place(text)
+        check_length(text)
+        if not (described := self.place(text)).phrases:
+            raise nothing_visual()
+        return described
 
     def place(self, text: str) -> Described:
         phrases = visual_phrases(text)

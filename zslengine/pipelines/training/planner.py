@@ -24,7 +24,7 @@ from zslengine.store.tables import read_split
 def make_plan(request: Request, progress: Progress = SILENT) -> Plan:
     method, spec = request.method, spec_of(request.method)
     candidates(method, request.settings)  # before any data is read
-    for option in ("not_birds", "articles", "features"):
+    for option in ("not_birds", "articles", "captions", "corpus", "more_species", "features"):
         if getattr(request, option) and option not in spec.options:
             raise UserError(f"{method} has no use for --{option.replace('_', '-')}. Leave it out.")
     if not 0 <= request.seed < 2**32:

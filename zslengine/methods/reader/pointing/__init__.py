@@ -1,0 +1,1 @@
+"""Where on a bird each word points, and how it looks there. Captions alone teach both."""

@@ -1,0 +1,109 @@
+"""From typed words to a map on one bird, and from a place on it back to words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from zslengine.birds.marks.vocabulary import FEATURES, part_of
+from zslengine.birds.phrases.maps import BirdLooks, PhraseMap
+from zslengine.birds.phrases.parser import phrases_of, read_sentences
+from zslengine.birds.phrases.vocabulary import Vocabulary
+from zslengine.birds.phrases.words import Word, is_content
+from zslengine.core.errors import UserError
+from zslengine.methods.common.whitening import unit
+from zslengine.methods.reader.pointing.pointer import Pointer, Query, heat_of, peak_of, site_weights
+
+LONGEST_PHRASE = 300
+# A phrase is offered for a place if it gives that site this much attention, and is this likely true.
+ATTENDS_FROM, OFFERED_FROM = 0.4, 0.5
+# Two describing words whose looks are more alike than this say the same.
+SYNONYMS_FROM = 0.8
+
+
+class Piece(NamedTuple):
+    query: Query
+    negated: bool
+
+
+class PhraseMapper:
+    def __init__(self, pointer: Pointer, vocabulary: Vocabulary) -> None:
+        self._pointer, self._vocabulary = pointer, vocabulary
+
+    def read(self, text: str) -> tuple[list[Piece], tuple[str, ...]]:
+        """The claims of the text, all of which must hold, and its unused words."""
+        if len(text) > LONGEST_PHRASE:
+            raise UserError(f"The phrase is over the limit of {LONGEST_PHRASE} characters. Shorten it.")
+        sentences = read_sentences(text, self._vocabulary)
+        words, phrases = [word for sentence in sentences for word in sentence.words], phrases_of(sentences)
+        spans = [([word for word in words if own.start <= word.start < own.end], own.negated) for own in phrases]
+        if len(spans) < 2:
+            spans = [(words, any(word.kind == "not" for word in words))]
+        spans = [(own, negated) for own, negated in spans if any(self._known(word) for word in own if word.is_visual)]
+        if not spans:
+            raise UserError(
+                f"No word of {text[:60]!r} is known to describe a bird. In English, name a part, a colour, a pattern "
+                "or a shape, as in: white wing bars."
+            )
+        used = {word for own, _ in spans for word in own if self._known(word)}
+        unused = dict.fromkeys(text[word.start : word.end] for word in words if is_content(word) and word not in used)
+        return [Piece(self._query(own), negated) for own, negated in spans], tuple(unused)
+
+    def point_at(self, text: str, looks: BirdLooks) -> PhraseMap:
+        pieces, unused = self.read(text)
+        in_view = [float(site_weights(piece.query, looks) @ looks.visible) for piece in pieces]
+        chances = [float(self._pointer.chance(piece.query, looks.sites)) for piece in pieces]
+        chances = [1 - chance if piece.negated else chance for chance, piece in zip(chances, pieces, strict=True)]
+        heats = [heat_of(piece.query, looks) for piece in pieces]
+        lead = int(np.argmax([piece.query.reach == "place" for piece in pieces]))
+        query, point = pieces[lead].query, peak_of(heats[lead])
+        site = int(query.attention.argmax()) if query.reach == "place" else _site_at(*point, looks)
+        score = min(chance * min(1, 2 * seen) for chance, seen in zip(chances, in_view, strict=True))
+        return PhraseMap(text, score, part_of(FEATURES[site]), point, np.max(heats, axis=0), min(in_view) > 0.25, unused)
+
+    def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
+        if not (0 <= x <= 1 and 0 <= y <= 1 and looks.visible.any()) or looks.on_bird[_patch_at(x, y, looks)] < 0.5:
+            return []
+        site, pointer, sites = _site_at(x, y, looks), self._pointer, looks.sites.copy()
+        sites[site] = (sites[site] + looks.patches[_patch_at(x, y, looks)]) / 2
+        fitting = []
+        for rank, phrase in enumerate(pointer.phrases):
+            first, second = words = phrase.split()
+            kinds = [own.kind for word in words if (own := self._vocabulary.meanings.get(word))]
+            if kinds == ["look", "place"] and (query := pointer.query(words, [[second]])).attention[site] > ATTENDS_FROM:
+                evidence = pointer.evidence(query, sites)
+                if (chance := float(pointer.chance(query, sites))) >= OFFERED_FROM:
+                    # The telling phrase comes before the one that fits any bird, and the usual wording before the rare.
+                    fitting.append((evidence[0] - 0.3 * np.log(rank + 10), phrase, first, chance))
+        chosen: dict[str, tuple[str, float]] = {}
+        for _, phrase, first, chance in sorted(fitting, reverse=True):
+            alike = unit(pointer.looks[[pointer.rows[word] for word in chosen]]) @ unit(pointer.looks[pointer.rows[first]])
+            if not (alike >= SYNONYMS_FROM).any():
+                chosen[first] = phrase, chance
+        return list(chosen.values())[:count]
+
+    def _known(self, word: Word) -> list[str]:
+        """The captions' words that stand for it."""
+        pieces = (word.meaning.same_as or word.text).split() if is_content(word) else []
+        return [piece for piece in pieces if piece in self._pointer.rows]
+
+    def _query(self, words: list[Word]) -> Query:
+        known = [piece for word in words for piece in self._known(word)]
+        places = [
+            self._known(word)
+            for word, following in zip(words, [*words[1:], None], strict=True)
+            # In "the sides of the neck", the neck is the place.
+            if word.kind in ("place", "side") and self._known(word) and not (following and following.kind == "of")
+        ]
+        is_bare = all(word.kind in ("look", "and", ",") for word in words) or any(word.kind == "marking" for word in words)
+        return self._pointer.query(known, places, everywhere=not is_bare)
+
+
+def _patch_at(x: float, y: float, looks: BirdLooks) -> tuple[int, int]:
+    rows, columns = looks.on_bird.shape
+    return min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)
+
+
+def _site_at(x: float, y: float, looks: BirdLooks) -> int:
+    """The visible site that the patch belongs to most."""
+    shares = looks.shares[:, *_patch_at(x, y, looks)] / looks.shares.max(axis=(1, 2))
+    return int((np.log(shares + 1e-6) - 20 * np.linalg.norm(looks.centres - (x, y), axis=1) - 100 * ~looks.visible).argmax())

@@ -1,0 +1,72 @@
+"""What each word means: learnt from photos if captions use it, or else taken from the nearest word that they do use."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from zslengine.birds.marks.vocabulary import COLOURS, FEATURES
+from zslengine.birds.phrases.vocabulary import Meaning
+from zslengine.methods.common.whitening import unit
+from zslengine.methods.reader.pointing.pointer import Pointer
+from zslengine.methods.reader.words.kinds import Embed
+
+WELL_KNOWN_FROM = 25  # uses in the captions
+# A word is a place if a site gets this much of its attention. Any site with this share of that is part of the place.
+PLACE_FROM, ALSO_FROM = 0.25, 0.5
+# Cosines: between the learnt looks of a word and of a colour, and between two words by the text encoder.
+COLOUR_FROM, SAME_FROM = 0.75, 0.6
+
+
+def learn_meanings(
+    kinds: Mapping[str, str], pointer: Pointer, embed: Embed, listed: Mapping[str, Meaning]
+) -> dict[str, Meaning]:
+    """The `listed` meanings are kept as they are. All others are learnt."""
+    common = [word for word, uses in zip(pointer.words, pointer.uses, strict=True) if uses >= WELL_KNOWN_FROM]
+    learnt = {word: _from_photos(word, kinds[word], pointer) for word in common if word in kinds}
+    meanings = {word: meaning for word, meaning in learnt.items() if meaning} | dict(listed)
+    anchors = [word for word in common if word in meanings]
+    rare = [word for word in {**kinds, **listed} if not set(word.split()) <= set(common)]
+    for word, cosines in zip(rare, embed(rare) @ embed(anchors).T if anchors else (), strict=False):
+        # Without a text encoder every cosine is 0, and the commonest word of the same meaning stands in.
+        nearest = [(anchors[at], cosines[at]) for at in np.argsort(-cosines, kind="stable")]
+        if word in listed:
+            own = listed[word]
+            same = max((anchor for anchor, _ in nearest), key=lambda anchor: _likeness(own, meanings[anchor]))
+            meanings[word] = own._replace(same_as=same) if _likeness(own, meanings[same]) else own
+        elif meaning := _borrowed(word, kinds[word], nearest, meanings):
+            meanings[word] = meaning
+    return meanings
+
+
+def _from_photos(word: str, kind: str, pointer: Pointer) -> Meaning | None:
+    if kind == "place":
+        attention = pointer.attention([word])
+        features = tuple(own for own, share in zip(FEATURES, attention, strict=True) if share >= ALSO_FROM * max(attention))
+        scope = "part" if len(features) == 1 else "region"
+        return Meaning("place", features=features, scope=scope) if max(attention) >= PLACE_FROM else None  # type: ignore[arg-type]
+    if kind != "look":
+        return Meaning("marking" if kind == "marking" else "bird")
+    look = unit(pointer.looks[pointer.rows[word]])
+    cosines = {colour: look @ unit(pointer.looks[pointer.rows[colour]]) for colour in COLOURS if colour in pointer.rows}
+    colour = max(cosines, key=cosines.__getitem__, default="")
+    return Meaning("look", colour if colour and cosines[colour] >= COLOUR_FROM else "")
+
+
+def _borrowed(word: str, kind: str, nearest: list[tuple[str, float]], meanings: Mapping[str, Meaning]) -> Meaning | None:
+    anchor, cosine = next(((own, cosine) for own, cosine in nearest if meanings[own].kind == kind), ("", 0))
+    if cosine >= SAME_FROM and " " not in word:
+        return meanings[anchor]._replace(same_as=anchor)
+    # Even with no meaning, such a word lets the grammar read through "royal blue".
+    return Meaning("look") if kind == "look" else Meaning("marking") if kind == "marking" else None
+
+
+def _likeness(first: Meaning, second: Meaning) -> int:
+    """Zero unless the second can stand in for the first."""
+    if first.kind != second.kind or not (first.colour or first.features or first.forms):
+        return 0
+    if first.kind == "place":
+        shared = len(set(first.features) & set(second.features))
+        exact = first.features == second.features
+        return shared and 1 + 2 * (first.forms == second.forms) + 4 * exact + (first.scope == second.scope)
+    near = {"rufous": "brown", "buff": "brown", "olive": "green"}.get(first.colour, first.colour)
+    return ((first.colour == second.colour) + (second.colour in (first.colour, near))) * (first.forms == second.forms)
