@@ -3,7 +3,9 @@
 import streamlit as st
 
 from widgets.common.access import keep_uploads_in_memory
+from widgets.common.address import keeping_the_address
 from widgets.common.charts import offer_figure_downloads
+from widgets.common.runs import follow_links_to_runs
 from widgets.common.text import reporting_errors
 from widgets.tour.bar import tour
 from zslengine.core.workspace import bundled
@@ -27,12 +29,9 @@ page = st.navigation(
     ],
     position="top",
 )
-# Streamlit would carry a widget's value over to its namesake on the next page, and into that page's address.
-if st.session_state.setdefault("open_page", page.title) != page.title:
-    st.session_state["open_page"] = page.title
-    for key in ("run", "species", "part", "view"):
-        st.session_state.pop(key, None)
-with reporting_errors():
-    tour(page.title)  # first, since a page may stop the script
-with reporting_errors():
-    page.run()
+with keeping_the_address(page.title):
+    with reporting_errors():
+        follow_links_to_runs()
+        tour(page.title)  # first, since a page may stop the script
+    with reporting_errors():
+        page.run()

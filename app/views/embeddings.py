@@ -5,9 +5,16 @@ import streamlit as st
 from widgets.common.exports import export_menu
 from widgets.common.folders import link_to_downloads
 from widgets.common.runs import show_protocol
-from widgets.common.tables import downloads, short_table
+from widgets.common.tables import short_table
 from widgets.common.text import literal
-from widgets.embeddings.explorer import choose_pair, photos_for, scene_of, serve_explorer, show_explorer
+from widgets.embeddings.explorer import (
+    choose_pair,
+    class_downloads,
+    photos_for,
+    scene_of,
+    serve_explorer,
+    show_explorer,
+)
 from widgets.embeddings.layout_panel import layout_menu, watch_layout_job
 from zslengine.analysis.embeddings.biases import measures_table
 from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
@@ -27,7 +34,7 @@ with st.container(gap="xsmall"):
     st.markdown(literal(story(pair)))
     fitted = watch_layout_job()
     show_explorer(scene, thumbnails, photo_note, fitted)
-downloads(pair.class_table(), "twins-by-class")
+class_downloads(scene)
 
 st.subheader("The four biases, and hubness", anchor=False)
 st.caption(MEASURES_INTRODUCTION)

@@ -6,7 +6,7 @@ from widgets.common.access import for_viewer
 from widgets.common.charts import show_chart, show_curves
 from widgets.common.exports import report_button
 from widgets.common.predictions import predictions_button
-from widgets.common.runs import how_to_get_a_run
+from widgets.common.runs import how_to_get_a_run, note_unfit_runs
 from widgets.common.tables import long_table, short_table
 from widgets.common.text import literal, reporting_errors
 from zslengine.analysis.results import comparison
@@ -166,6 +166,7 @@ if not available:
     raise UserError(f"There is no finished run to compare. {how_to_get_a_run()}")
 title, chooser = st.columns([1, 2], vertical_alignment="bottom")
 title.title("How the runs compare", anchor=False)
+note_unfit_runs("runs", available)
 names = chooser.multiselect(
     "Runs",
     list(available),

@@ -6,7 +6,7 @@ from widgets.common.charts import show_chart
 from widgets.common.runs import choose_run, show_protocol, show_text_accuracy
 from widgets.common.tables import long_table
 from widgets.terms.article import kept_and_suppressed
-from widgets.terms.cell import chosen_cell
+from widgets.terms.cell import choose_cell, show_cell
 from widgets.terms.heatmap import IN_ADDRESS, term_by_part
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.connectivity import TOP_TERMS
@@ -44,15 +44,17 @@ def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
         else:
             show_chart(bars_by_part(accuracy, height=CHART_HEIGHT), "alone", "Accuracy of each part alone")
     with summed:
-        over_all = st.session_state.get("sum_all", False)
-        st.markdown(
+        heading, bars = st.container(), st.container()
+        over_all = st.toggle("Sum over all terms", key="sum_all", **IN_ADDRESS)
+        heading.markdown(
             f"**Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms**",
             help="The strengths of a part's links, added up (head to beak, Figure 6).",
         )
         totals = connectivity.summed_connections(strengths, None if over_all else TOP_TERMS)
         sums = dict(zip(parts, totals, strict=True))
-        show_chart(bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r"), "summed", "Summed connections per part")
-        st.toggle("Sum over all terms", key="sum_all")
+        figure = bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r")
+        with bars:
+            show_chart(figure, "summed", "Summed connections per part")
     with shared:
         st.markdown(
             f"**Overlap of the top {TOP_TERMS} terms, %**",
@@ -93,7 +95,9 @@ else:
     if by_article.open:
         kept_and_suppressed(run, middle, right, links, label, word_list)
     else:
-        term_by_part(controls, middle, links, label, word_list)
         with right:
-            chosen_cell(run, links, label)
+            cell = choose_cell(links)
+        term_by_part(controls, middle, links, label, word_list, cell)
+        with right:
+            show_cell(run, links, label, cell)
 show_protocol(run)

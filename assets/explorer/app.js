@@ -8,7 +8,7 @@ class AppHost {
     Object.assign(this, { sceneId, photoNote: photos.note, page: location.pathname });
     Object.assign(this, { pictures: new Map(), waiting: new Map(), question: null, sent: null });
     if (photos.atHand) this.thumbnail = (dot) => this.picture(dot);
-    if (photos.canOpen) this.open = (dot) => this.askToOpen(dot);
+    if (photos.canOpen) this.open = (photo) => this.go(`photo?${new URLSearchParams({ photo })}`);
     this.onReply = (event) => this.receive(event.detail);
     addEventListener("zsl-reply", this.onReply);
     // The courier may not have been there yet.
@@ -31,6 +31,11 @@ class AppHost {
     history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
   }
 
+  /** For app.css, which shows the downloads of this scope's table. */
+  showScope(scope) {
+    document.body.dataset.scope = scope;
+  }
+
   /** The tour's bar covers the foot of the window. */
   coveredHeight() {
     return document.querySelector('[data-testid="stBottom"]')?.offsetHeight ?? 0;
@@ -50,8 +55,8 @@ class AppHost {
     return new Promise((resolve) => (this.question = { dot, scope, resolve }));
   }
 
-  askToOpen(dot) {
-    dispatchEvent(new CustomEvent("zsl-request", { detail: { name: "open", value: { scene: this.sceneId, dot } } }));
+  go(address) {
+    dispatchEvent(new CustomEvent("zsl-go", { detail: address }));
   }
 
   /** One request is out at a time, and the newest wishes go first. */
@@ -66,7 +71,7 @@ class AppHost {
       dot: question?.dot,
       scope: question?.scope,
     };
-    dispatchEvent(new CustomEvent("zsl-request", { detail: { name: "wanted", value } }));
+    dispatchEvent(new CustomEvent("zsl-request", { detail: value }));
     clearTimeout(this.resending);
     this.resending = setTimeout(() => this.send(true), RESEND_MILLISECONDS);
   }

@@ -100,7 +100,7 @@ function player(explorer) {
   const moment = element("span", { class: "moment" });
   const names = button("Names", () => explorer.change({ names: !explorer.view.names }));
   const download = (kind) =>
-    button(kind.toUpperCase(), () => saveFigure(kind, scene, explorer.view, explorer.selection), {
+    button(kind.toUpperCase(), () => saveFigure(kind, explorer), {
       title: "Download the maps as they stand, for a paper",
     });
   const count = element("span", { class: "muted" });

@@ -2,13 +2,11 @@
 
 const listeners = new WeakMap();
 
-export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const isNew = !listeners.has(parentElement);
   const remove = () => removeEventListener("zsl-request", listeners.get(parentElement));
   remove();
-  listeners.set(parentElement, ({ detail }) =>
-    (detail.name === "open" ? setTriggerValue : setStateValue)(detail.name, detail.value),
-  );
+  listeners.set(parentElement, ({ detail }) => setStateValue("wanted", detail));
   addEventListener("zsl-request", listeners.get(parentElement));
   if (isNew) dispatchEvent(new Event("zsl-ready"));
   if (data.reply) dispatchEvent(new CustomEvent("zsl-reply", { detail: data.reply }));

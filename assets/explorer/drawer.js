@@ -44,9 +44,9 @@ class Drawer {
       found &&
       fill(
         link,
-        button("Open on the Photo page", () => host.open(dot), { class: "wide" }),
+        button("Open on the Photo page", () => host.open(around.path), { class: "wide" }),
       );
-    if (host.open) host.thumbnail?.(dot).then(offer);
+    if (host.open && around) host.thumbnail?.(dot).then(offer);
     return [
       "One photo",
       picture,

@@ -1,6 +1,6 @@
 // One panel of the map. `picture` is { scene, view, camera, theme, focus }, where `focus` lists classes.
 
-const PAPER = { ink: "#1F2933", ground: "#FFFFFF", font: "Helvetica, Arial, sans-serif", labelSize: 10 };
+const PAPER = { ink: "#1F2933", accent: "#0B6E75", ground: "#FFFFFF", font: "Helvetica, Arial, sans-serif", labelSize: 10 };
 const TRAIL_FRAMES = 1.5;
 const LARGEST_DOT = 5;
 
@@ -87,6 +87,15 @@ function drawLabels(pen, { scene, view, theme, focus }, labels) {
       pen.text(line, place, { ...style, colour, halo: theme.ground, centred: true });
     });
   }
+}
+
+/** `drawn` is the outline in pixels, while the viewer is still drawing it. */
+function drawLasso(pen, { view, camera, theme }, drawn) {
+  const { lasso } = view;
+  const corners = drawn || (lasso?.projection === view.projection && lasso.polygon.map((at) => camera.toPixels(at)));
+  if (!corners) return;
+  pen.path(corners, { fill: theme.accent, opacity: 0.07 });
+  pen.path([...corners, corners[0]], { stroke: theme.accent, width: 1.3 });
 }
 
 /** A ring on a point, and spokes to its true neighbours. */

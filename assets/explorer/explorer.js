@@ -1,7 +1,7 @@
 // Holds the view, and keeps the controls, the maps, the drawer, the table and the address in step with it.
 //
 // A host supplies: readAddress() and writeAddress(text); surroundings(dot, scope) and, if there are photos,
-// thumbnail(dot), which both return promises; photoNote; and perhaps open(dot) and coveredHeight().
+// thumbnail(dot), which both return promises; photoNote; and perhaps open(path), showScope(scope) and coveredHeight().
 
 const NOTHING_PICKED = { dot: null, upload: null, lasso: null, only: null };
 const [GLIDE_MILLISECONDS, ADDRESS_MILLISECONDS, SHORTEST_STAGE] = [300, 250, 420];
@@ -21,11 +21,16 @@ class Explorer {
     this.parts = [top, below, drawer, this.panels, key, table];
     const middle = element("div", { class: "middle" }, this.panels.root, drawer.root);
     this.stage = element("div", { class: "stage" }, top.root, middle, below.root, key.root);
-    this.stage.addEventListener("keydown", (event) => event.key === "Escape" && this.back());
     const notes = element("p", { class: "muted notes" }, this.scene.notes.join(" "));
-    this.root = element("div", { class: "explorer" }, this.stage, notes, table.root);
+    this.root = element("div", { class: "explorer", tabindex: -1 }, this.stage, notes, table.root);
     // Streamlit cannot see into the component, and would take its keys for shortcuts and for scrolling.
-    this.root.onkeydown = (event) => event.stopPropagation();
+    this.root.onkeydown = (event) => {
+      event.stopPropagation();
+      if (event.key === "Escape") this.back();
+    };
+    // A pressed button may leave the screen, and the focus with it.
+    this.onKey = (event) => event.key === "Escape" && event.target === document.body && this.back();
+    document.addEventListener("keydown", this.onKey);
     parent.append(this.root);
 
     this.stale = new Set();
@@ -41,9 +46,17 @@ class Explorer {
       this.syncAddress();
     }, ADDRESS_MILLISECONDS);
     this.fitWindow();
+    // See assets/address.js.
+    this.onAddress = ({ detail: names }) => {
+      this.syncAddress();
+      if (host.readAddress() !== null) names.push(...VIEW_PARAMETERS);
+    };
+    addEventListener("zsl-address", this.onAddress);
   }
 
   remove() {
+    removeEventListener("zsl-address", this.onAddress);
+    document.removeEventListener("keydown", this.onKey);
     clearInterval(this.watch);
     document.removeEventListener("scroll", this.onScroll, true);
     this.resizing.disconnect();
@@ -98,6 +111,7 @@ class Explorer {
     const has = (...wanted) => wanted.some((name) => names.includes(name));
     if (has("zoom") && !this.isGliding) cancelAnimationFrame(this.gliding);
     if (has("projection")) this.notice = "";
+    if (has("show")) this.host.showScope?.(view.show);
     if (Math.round(view.frame) !== Math.round(before.frame)) names.push("moment");
     if (has("show", "species", "lasso", "only") || (view.only !== null && has("moment"))) {
       this.selection = selectedDots(this.scene, view);

@@ -2,7 +2,7 @@
 
 const FIGURE = { width: 1000, height: 540, millimetres: 180, pngScale: 4 };
 
-function drawFigure(pen, scene, view, selection) {
+function drawFigure(pen, { scene, view, selection, around }) {
   const [gap, top, bottom] = [12, 26, 42];
   const [width, height] = [(FIGURE.width - gap) / 2, FIGURE.height - top - bottom];
   const corners = (right, foot) => [
@@ -19,15 +19,16 @@ function drawFigure(pen, scene, view, selection) {
   pen.path(corners(FIGURE.width, FIGURE.height), { fill: PAPER.ground });
   scene.models.forEach((model, side) => {
     const left = side * (width + gap);
-    const accuracy = model.scopes[view.show].accuracy?.[Math.round(view.frame)];
-    const figure = accuracy === undefined ? "predictions" : `accuracy ${accuracy.toFixed(1)}%`;
-    const title = `(${"ab"[side]}) ${model.title}: ${figure}`;
+    const title = `(${"ab"[side]}) ${model.title}: ${resultInWords(scene, view, selection, side)}`;
     const size = Math.min(15, (15 * width) / textWidth(title, { ...text, size: 15, bold: true }));
     pen.text(title, [left, 17], { ...text, size, bold: true });
     pen.within([left, top, width, height], () => {
       drawPhotos(pen, picture, dotLayers(scene, view, side, selection));
+      drawLasso(pen, picture);
       drawCentres(pen, picture, side);
       drawLabels(pen, picture, labels);
+      const { photos } = scene.layout(view.projection);
+      if (view.dot !== null) drawPicked(pen, picture, photos.subarray(2 * view.dot, 2 * view.dot + 2), around?.neighbours);
       pen.path([...corners(width, height), [0, 0]], { stroke: NEUTRAL, width: 1.5 });
     });
   });
@@ -60,12 +61,32 @@ function drawFigure(pen, scene, view, selection) {
   pen.text(caption.filter(Boolean).join(" "), [0, FIGURE.height - 6], { ...text, size: 11 });
 }
 
-function saveFigure(kind, scene, view, selection) {
+/** Of the photos that are picked out, if any are. */
+function resultInWords(scene, view, selection, side) {
+  const { species, show, frame } = view;
+  const figures = scene.models[side].scopes[show];
+  const whose = species.length === 1 ? scene.classes[species[0]].name : `${species.length} ${scene.nouns[1]}`;
+  if (!figures.accuracy) return species.length ? `predictions of ${whose}` : "predictions";
+  if (!selection) return `accuracy ${figures.accuracy[Math.round(frame)].toFixed(1)}%`;
+  const areWholeClasses = !view.lasso && view.only === null;
+  if (areWholeClasses && frame === scene.lastFrame) {
+    const sum = species.reduce((total, label) => total + figures.classes.accuracy[label], 0);
+    return `accuracy ${(sum / species.length).toFixed(1)}% on ${whose}`;
+  }
+  const right = selection.filter(scene.rightness(side, show, frame)).length.toLocaleString("en-GB");
+  if (areWholeClasses) return `${right} of ${counted(selection.length, "photo")} of ${whose} right`;
+  return `${right} of ${counted(selection.length, "selected photo")} right`;
+}
+
+function saveFigure(kind, explorer) {
+  const { scene, view } = explorer;
   const { width, height, millimetres, pngScale } = FIGURE;
-  const name = `${scene.name}-${view.projection}.${kind}`;
+  const scope = view.show !== scene.scopeOrder[0] && view.show;
+  const picked = view.species.length === 1 ? scene.classes[view.species[0]].name : explorer.selection && "selection";
+  const name = `${[scene.name, view.projection, scope, picked].filter(Boolean).join("-").replaceAll(" ", "-")}.${kind}`;
   if (kind === "png") {
     const canvas = element("canvas");
-    drawFigure(new CanvasPen(canvas, width, height, pngScale), scene, view, selection);
+    drawFigure(new CanvasPen(canvas, width, height, pngScale), explorer);
     canvas.toBlob((blob) => save(blob, name));
     return;
   }
@@ -77,7 +98,7 @@ function saveFigure(kind, scene, view, selection) {
     "stroke-linejoin": "round",
     "stroke-linecap": "round",
   });
-  drawFigure(pen, scene, view, selection);
+  drawFigure(pen, explorer);
   save(new Blob([new XMLSerializer().serializeToString(pen.root)], { type: "image/svg+xml" }), name);
 }
 

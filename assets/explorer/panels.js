@@ -111,12 +111,7 @@ class Panels {
     const upload = this.explorer.uploads[view.upload];
     this.sides.forEach(({ marks }, side) => {
       const pen = new CanvasPen(marks, camera.width, camera.height, devicePixelRatio);
-      const lasso = view.lasso?.projection === view.projection && view.lasso.polygon.map((at) => camera.toPixels(at));
-      if (this.outline || lasso) {
-        const corners = this.outline || lasso;
-        pen.path(corners, { fill: theme.accent, opacity: 0.07 });
-        pen.path([...corners, corners[0]], { stroke: theme.accent, width: 1.3 });
-      }
+      drawLasso(pen, this.picture, this.outline);
       drawCentres(pen, this.picture, side);
       drawLabels(pen, this.picture, this.placed.labels);
       if (upload) drawPicked(pen, this.picture, upload.at[view.projection], upload.neighbours);

@@ -57,7 +57,7 @@ function searchBox(explorer) {
   input.onblur = close;
   list.onmousedown = (event) => event.preventDefault(); // keeps the list open until the click lands
   input.onkeydown = (event) => {
-    event.stopPropagation(); // Escape closes the list, and leaves the selection alone
+    if (!list.hidden) event.stopPropagation(); // Escape closes the list first, and leaves the selection alone
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) event.preventDefault();
     if (step && list.hidden) match();

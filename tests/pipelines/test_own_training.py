@@ -73,7 +73,8 @@ def test_no_measure_or_export_invents_a_label(photos, tiny_backbone):
     assert pair.scopes == ["seen", "all", "unlabelled"]
     measures = measures_table(pair.atlas, pair.models)["The measure"].tolist()
     assert measures == ["Seen bias", "Semantic bias", "Hubness", "Largest hub"]
-    assert pair.class_table().filter(regex="Accuracy|Distance").isna().all(axis=None)
+    assert pair.class_table().empty
+    assert pair.class_table("unlabelled").iloc[:, 1:].sum().tolist() == [len(unlabelled_answers(run))] * 2
     rows = embedding_table(run)[0].query("kind == 'photo'")
     unlabelled = rows[rows["path"].str.startswith("unlabelled/")]
     assert unlabelled[["class", "unseen"]].isna().all(axis=None)

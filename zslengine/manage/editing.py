@@ -15,6 +15,7 @@ from zslengine.jobs.state import readable_job, write_job
 from zslengine.manage.dependencies import dependants, jobs_using
 from zslengine.maps.layout_job import active_layout_job
 from zslengine.store.catalogue import check_free, is_built_in, names_lock, runs_folder
+from zslengine.store.renames import forget_names, record_rename
 from zslengine.store.run import RunFolder
 
 # A job's process records its end a moment after its run is whole.
@@ -30,6 +31,7 @@ def rename_run(run: RunFolder, name: str) -> RunFolder:
         if busy := [other.name for other, job in users if job.is_active]:
             raise UserError(f"{run.name} is in use by {some(busy)}. Wait for that, or cancel it.")
         renamed = RunFolder(run.folder.rename(runs_folder() / name))
+        record_rename(run.name, name)
     for other, job in users:
         job.request = job.request.model_copy(update={"features": str(renamed.folder)})
         write_job(other, job)
@@ -52,6 +54,7 @@ def delete_runs(runs: Sequence[RunFolder]) -> None:
     with staging() as leaving:
         for run in check_deletable(runs):
             run.folder.rename(leaving / run.name)
+    forget_names([run.name for run in runs])
 
 
 @contextmanager

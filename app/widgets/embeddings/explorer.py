@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from widgets.common.access import for_viewer, is_visitor
 from widgets.common.folders import data_folder_of, dataset_in
-from widgets.common.runs import how_to_get_a_run
+from widgets.common.runs import how_to_get_a_run, note_unfit_runs
+from widgets.common.tables import downloads
 from widgets.common.text import literal, reporting_errors
 from widgets.common.uploads import uploads
 from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner, runs_with_a_map
@@ -46,11 +47,13 @@ def choose_pair() -> tuple[RunFolder, RunFolder | None]:
         raise UserError(f"There is no finished AIBE run. {how_to_get_a_run()}")
     names = sorted(runs, key=lambda name: name != built_in_that(HasCentres).name)
     shared: dict[str, Any] = {"bind": "query-params", "label_visibility": "collapsed"}
+    note_unfit_runs("run", names)
     st.caption("Run", width="content")
     run = runs[st.selectbox("Run", names, key="run", width=170, **shared)]
     usual = None if can(run, HasCentres) else map_owner(run, None)
     others = {other.name: other for other in comparable(run, list(runs.values()))}
     placeholder = usual.name if usual else "its twin without USA"
+    note_unfit_runs("versus", others)
     st.caption("against", width="content")
     name = st.selectbox("Against", others, index=None, placeholder=placeholder, key="versus", width=200, **shared)
     return run, others[name] if name else usual
@@ -115,6 +118,13 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
         st.caption(literal(f"{reason}, so this map lacks {', '.join(left_out)}."))
 
 
+def class_downloads(scene: Scene) -> None:
+    """For every scope. The viewer changes it without the server, so app.css shows the buttons of the one on screen."""
+    with st.container(gap=None):
+        for scope in scene.pair.scopes:
+            downloads(scene.pair.class_table(scope), "twins-by-class" + ("" if scope == "unseen" else f"-{scope}"))
+
+
 @st.fragment
 @reporting_errors()
 def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
@@ -130,9 +140,7 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
                 "path": for_viewer(scene.path(request.dot)),
             }
     channel = st.components.v2.component("courier", js=explorer_file("courier.js"))
-    result = channel(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
-    if _can_open(scene) and (request := _understood(result.get("open"), scene)) and request.dot is not None:
-        st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
+    channel(key="courier", data={"reply": reply}, on_wanted_change=lambda: None)
 
 
 def _can_open(scene: Scene) -> bool:

@@ -7,7 +7,7 @@ import streamlit as st
 from PIL import ImageOps
 
 from widgets.common.text import literal, reporting_errors
-from widgets.terms.heatmap import IN_ADDRESS
+from widgets.terms.heatmap import IN_ADDRESS, Cell
 from widgets.terms.sources import articles_or_note, responses_or_note
 from zslengine.analysis.terms.crops import PER_SPECIES, PartCrop
 from zslengine.analysis.terms.links import TermLinks
@@ -27,20 +27,26 @@ CROPS_HELP = (
 )
 
 
-def chosen_cell(run: RunFolder, links: TermLinks, label: int | None) -> None:
+def choose_cell(links: TermLinks) -> Cell | None:
     left, right = st.columns([3, 2], gap="xsmall")
     term = left.selectbox("Term", links.text.terms, index=None, placeholder="Click a cell", key="term", **IN_ADDRESS)
     part = right.selectbox("Part", links.parts, index=None, placeholder="Strongest", key="part", **IN_ADDRESS)
     if term is None:
+        return None
+    return term, part or links.parts[links.strengths[:, links.text.terms.index(term)].argmax()]
+
+
+def show_cell(run: RunFolder, links: TermLinks, label: int | None, cell: Cell | None) -> None:
+    if cell is None:
         st.info(
             "Click a cell, or type a term above, to see the part crops that respond to it most and the sentences "
             "that use it.",
             icon=":material/touch_app:",
         )
         return
+    term, part = cell
     column = links.text.terms.index(term)
     strengths = dict(zip(links.parts, links.strengths[:, column], strict=True))
-    part = part or max(strengths, key=strengths.__getitem__)
     with st.container(key="crops", gap="xsmall"):
         _crops(run, term, part, [name for name in links.parts if strengths[name]])
     with st.container(key="sentences", gap="xsmall"):

@@ -13,6 +13,7 @@ from zslengine.charts.terms import term_heatmap
 
 # A choice is held in the URL, and outlasts a visit to another tab.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "page"}
+Cell = tuple[str, str]  # a term and a part
 COUNTS = [21, 42, 70, 140]
 # A longer heatmap scrolls on its own, so that what a click brings up stays in view.
 TALLEST = 500
@@ -24,7 +25,12 @@ CLUSTER_HELP = "Put terms side by side that link to the same parts in the same p
 
 
 def term_by_part(
-    controls: DeltaGenerator, place: DeltaGenerator, links: TermLinks, label: int | None, word_list: str | None
+    controls: DeltaGenerator,
+    place: DeltaGenerator,
+    links: TermLinks,
+    label: int | None,
+    word_list: str | None,
+    cell: Cell | None,
 ) -> None:
     with controls:
         search = st.text_input(
@@ -53,26 +59,33 @@ def term_by_part(
         return
 
     columns = connectivity.strongest_terms(strengths, allowed, count)
+    order = "clustered" if cluster else "grouped by their strongest part"
     if cluster:
         columns = connectivity.clustered(strengths, columns)
     scrolls = len(columns) > COUNTS[0]
+    if (
+        cell
+        and (own := text.terms.index(cell[0])) not in columns
+        and (allowed if search or word_list else in_scope)[own]
+    ):
+        columns = np.insert(columns, 0, own)
+        order = f"the chosen one first and the rest {order}"
     with place.container(height=TALLEST if scrolls else "content", border=False):
-        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale)
+        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale, cell)
     place.caption(
-        f"{len(columns)} of {allowed.sum():,} terms, {'clustered' if cluster else 'grouped by their strongest part'}. "
+        f"{len(columns)} of {max(allowed.sum(), len(columns)):,} terms, {order}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
         f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it suppressed."
     )
 
 
-def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None) -> None:
+def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None) -> None:
     def choose_cell() -> None:
         for point in st.session_state["heatmap"].selection.points[-1:]:
             row, column = divmod(point["point_index"], len(parts))
             if row < len(terms):
                 st.session_state.update(term=terms[row], part=parts[column])
 
-    chosen = st.session_state.get("term"), st.session_state.get("part")
     shades = connectivity.scaled(strengths, scale) if scale else None
-    figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=chosen)
+    figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=cell or (None, None))
     show_chart(figure, "heatmap", "The strength of each term's link to each part", on_select=choose_cell)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.common.address import amend_address, just_arrived
 from widgets.tour.steps import STEPS, Step
 
 
@@ -9,11 +10,14 @@ def tour(page_title: str) -> None:
     """A link with a step of another page, or with none, gets the offer."""
     name = st.query_params.get("tour")
     at = next((at for at, step in enumerate(STEPS) if (step.name, step.page) == (name, page_title.lower())), None)
+    offer = st.container(key="tour-offer", width="content")  # on the tour too, so that the page below keeps its place
     if at is None:
-        with st.container(key="tour-offer", width="content"):
+        with offer:
             _link(STEPS[0], "Take the tour", ":material/explore:")
         return
     step = STEPS[at]
+    if just_arrived() and list(st.query_params) == ["tour"]:
+        amend_address(step.view())
     words, controls = st.bottom.container(key="tour").columns([4, 1], vertical_alignment="center")
     words.markdown(f"**{at + 1} of {len(STEPS)}. {step.title}.** {step.words()}")
     with controls.container(horizontal=True, gap="xxsmall", vertical_alignment="center", horizontal_alignment="right"):

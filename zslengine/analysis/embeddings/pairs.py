@@ -66,18 +66,20 @@ class Pair:
             ],
         )
 
-    def class_table(self) -> pd.DataFrame:
-        """The unseen classes, for downloading."""
+    def class_table(self, scope: str = "unseen") -> pd.DataFrame:
+        """The classes of a scope, for downloading."""
         names, table = self.atlas.species, pd.DataFrame({"Class": self.atlas.species})
-        figures = {self.short_title(model): self.by_class(model, "unseen") for model in self.models}
+        if scope == "unlabelled":
+            for model in self.models:
+                table[f"Unlabelled photos named {self.short_title(model)}"] = self.named_counts(model)
+            return table[self.atlas.split.unseen]
+        figures = {self.short_title(model): self.by_class(model, scope) for model in self.models}
         for measure in ("accuracy", "distance"):
             for title, own in figures.items():
                 table[f"{measure.capitalize()} {title}"] = getattr(own, measure).astype(float)
         for title, own in figures.items():
             table[f"Taken for {title}"] = ["; ".join(f"{names[at]} ({n})" for at, n in row) for row in own.taken_for]
-        for model in self.models if "unlabelled" in self.scopes else ():
-            table[f"Unlabelled photos named {self.short_title(model)}"] = self.named_counts(model)
-        return table[self.atlas.split.unseen]
+        return table[next(iter(figures.values())).photos > 0]
 
     def short_title(self, model: MappedModel) -> str:
         """For the middle of a sentence."""
