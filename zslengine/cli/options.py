@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from zslengine.core.device_names import check_device
 from zslengine.core.settings import DEFAULT_BACKBONE
-from zslengine.jobs.placement import check_device, parse_slurm_options
+from zslengine.jobs.placement import parse_slurm_options
 from zslengine.jobs.request import Request
 from zslengine.methods.candidates import parse_assignments
 from zslengine.methods.registry import package_names
@@ -34,6 +35,7 @@ SlurmOptions = Annotated[
     list[str] | None,
     typer.Option("--slurm-option", metavar="KEY=VALUE", help="For sbatch, as in time=2:00:00. Implies --slurm."),
 ]
+Moved = Annotated[Path | None, _folder("Where the job's folder is now, if it has moved.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Queue the job, print its name and return.")]
 
 
@@ -98,6 +100,10 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
     parameters = [option.replace(kind=option.KEYWORD_ONLY) for option in (*shared.values(), *own)]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return with_options
+
+
+def folders_given(**folders: Path | None) -> dict[str, Path]:
+    return {field: folder for field, folder in folders.items() if folder}
 
 
 def kinds_in(use: list[str] | None) -> list[str] | None:
