@@ -105,6 +105,7 @@ WALK = [
     ("Embeddings", "", use_embeddings),
     ("Describe", "Describe a bird", use_describe),
     ("Photo", "What this bird is", lambda page: {}),
+    ("Guides", "Field guides", lambda page: {}),
     ("Parts", "Where the parts", use_parts),
     ("Terms", "Which words", use_terms),
     ("Train", "Train a model", use_train),
