@@ -7,6 +7,7 @@ import streamlit as st
 from PIL import ImageOps
 
 from widgets.common.add_species import add_species, saved_note
+from widgets.common.address import just_arrived
 from widgets.common.description import describer_of, show_contest, show_verdicts
 from widgets.common.folders import data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import choose_run, show_protocol
@@ -29,8 +30,9 @@ TILE_SIDE = 300
 
 
 def description_field() -> str:
-    if "typed" not in st.session_state:  # a field loses its text when the viewer changes page
-        st.session_state["typed"] = st.query_params.get("text", st.session_state.get("description") or EXAMPLE)
+    if just_arrived() or "typed" not in st.session_state:
+        last = st.session_state.get("description", "")
+        st.session_state["typed"] = st.query_params.get("text", last if len(last) > LONGEST_IN_URL else EXAMPLE)
     text = st.text_area("Description", key="typed", height=110, help="Click outside it, or press Ctrl+Enter, to apply.")
     st.session_state["description"] = "" if text == EXAMPLE else text  # the example is not the viewer's own
     if text != EXAMPLE and len(text) <= LONGEST_IN_URL:

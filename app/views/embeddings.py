@@ -38,7 +38,12 @@ class_downloads(scene)
 
 st.subheader("The four biases, and hubness", anchor=False)
 st.caption(MEASURES_INTRODUCTION)
-short_table(measures_table(pair.atlas, pair.models), "biases", "AIBE's four biases and hubness, for both models")
+short_table(
+    measures_table(pair.atlas, pair.models),
+    "biases",
+    "AIBE's four biases and hubness, for both models",
+    about=pair.names,
+)
 
 for shown in (versus, run) if versus else (run,):
     with st.container(gap=None):

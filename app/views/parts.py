@@ -117,7 +117,8 @@ photos = [photo for photo in photos if species in (None, photo.species)]
 gallery, accuracy = st.tabs(["Detections beside annotations", "Accuracy per part"], key="view", bind="query-params")
 if accuracy.open:
     with accuracy:
-        short_table(accuracy_by_part(photos, anatomy), "accuracy-by-part", "The detector's accuracy on each part")
+        table = accuracy_by_part(photos, anatomy)
+        short_table(table, "accuracy-by-part", "The detector's accuracy on each part", about=[run.name, species])
         whose = literal(species) if species else "seen and unseen species"
         st.caption(
             f"On {len(photos):,} test photos of {whose}; the other filters do not apply. The first three columns are "

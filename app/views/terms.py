@@ -16,6 +16,7 @@ from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
 from zslengine.methods.model import LinksTerms
+from zslengine.store.run import RunFolder
 
 CHART_HEIGHT = 240
 ONLY_HELP = (
@@ -34,8 +35,8 @@ def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     return names.index(species) if species else None, kind
 
 
-def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
-    parts, strengths = links.parts, links.strengths
+def parts_compared(run: RunFolder, links: TermLinks) -> None:
+    accuracy, parts, strengths = run.metrics["zsl_by_part"], links.parts, links.strengths
     alone, summed, shared = st.columns(3, gap="large")
     with alone:
         st.markdown("**Accuracy of each part alone, %**", help="Unseen accuracy when only this part's score counts.")
@@ -46,15 +47,13 @@ def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
     with summed:
         heading, bars = st.container(), st.container()
         over_all = st.toggle("Sum over all terms", key="sum_all", **IN_ADDRESS)
-        heading.markdown(
-            f"**Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms**",
-            help="The strengths of a part's links, added up (head to beak, Figure 6).",
-        )
+        title = f"Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms"
+        heading.markdown(f"**{title}**", help="The strengths of a part's links, added up (head to beak, Figure 6).")
         totals = connectivity.summed_connections(strengths, None if over_all else TOP_TERMS)
         sums = dict(zip(parts, totals, strict=True))
         figure = bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r")
         with bars:
-            show_chart(figure, "summed", "Summed connections per part")
+            show_chart(figure, "summed", title)
     with shared:
         st.markdown(
             f"**Overlap of the top {TOP_TERMS} terms, %**",
@@ -65,7 +64,7 @@ def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
     st.subheader(f"Each part's top {TOP_TERMS} terms", anchor=False)
     table = links.top_table(TOP_TERMS)
     table.insert(0, "Rank", range(1, len(table) + 1))
-    long_table(table, "top-terms", "Each part's most strongly linked terms")
+    long_table(table, "top-terms", "Each part's most strongly linked terms", about=[run.name])
 
 
 story, figures = st.columns([5, 4], vertical_alignment="bottom")
@@ -85,7 +84,7 @@ _, by_article, compared = st.tabs(
 )
 if compared.open:
     with compared:
-        parts_compared(run.metrics["zsl_by_part"], links)
+        parts_compared(run, links)
 else:
     # Two tabs share these controls, and a widget that moves from tab to tab no longer updates the address.
     side, middle, right = st.columns([4, 8, 7], gap="medium")

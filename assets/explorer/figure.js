@@ -2,7 +2,7 @@
 
 const FIGURE = { width: 1000, height: 540, millimetres: 180, pngScale: 4 };
 
-function drawFigure(pen, { scene, view, selection, around }) {
+function drawFigure(pen, { scene, view, selection, around, uploads }) {
   const [gap, top, bottom] = [12, 26, 42];
   const [width, height] = [(FIGURE.width - gap) / 2, FIGURE.height - top - bottom];
   const corners = (right, foot) => [
@@ -28,7 +28,9 @@ function drawFigure(pen, { scene, view, selection, around }) {
       drawCentres(pen, picture, side);
       drawLabels(pen, picture, labels);
       const { photos } = scene.layout(view.projection);
-      if (view.dot !== null) drawPicked(pen, picture, photos.subarray(2 * view.dot, 2 * view.dot + 2), around?.neighbours);
+      const [upload, dot] = [uploads[view.upload], view.dot];
+      if (upload) drawPicked(pen, picture, upload.at[view.projection], upload.neighbours);
+      if (dot !== null) drawPicked(pen, picture, photos.subarray(2 * dot, 2 * dot + 2), around?.neighbours);
       pen.path([...corners(width, height), [0, 0]], { stroke: NEUTRAL, width: 1.5 });
     });
   });

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+from tests.support.explorer import drawn
 from tests.support.made_up_runs import made_up_run
 from tests.support.pages import chart, choose, enter, open_page, open_tab, settled
 from zslengine.manage.editing import rename_run
@@ -71,6 +72,13 @@ def use_describe(page):
     return {"text": "A red bird.", "unseen": "true"}
 
 
+def use_guides(page):
+    """Its tabs share their name with those of the next pages."""
+    tab = page.get_by_role("tab").last
+    tab.click()
+    return {"view": tab.inner_text()}
+
+
 def use_parts(page):
     choose(page, "Species", "Cardinal")
     choose(page, "Part", "wing")
@@ -105,7 +113,7 @@ WALK = [
     ("Embeddings", "", use_embeddings),
     ("Describe", "Describe a bird", use_describe),
     ("Photo", "What this bird is", lambda page: {}),
-    ("Guides", "Field guides", lambda page: {}),
+    ("Guides", "Field guides", use_guides),
     ("Parts", "Where the parts", use_parts),
     ("Terms", "Which words", use_terms),
     ("Train", "Train a model", use_train),
@@ -142,6 +150,7 @@ def test_every_page_shows_what_its_address_says_and_one_back_returns(page, other
 
 def test_a_link_opens_just_what_it_names_and_one_back_undoes_it(page, start_app, real_data, screenshot):
     rename_run(rename_run(made_up_run("first"), "second"), "third")
+    made_up_run("newest")  # which Train opens on
     address = start_app("--data", real_data / "cub-crops")[1]
     for start, link, lands in (
         ("/?show=all&dot=100", "Open on the Photo page", r"/photo\?photo=[^&]*$"),
@@ -173,15 +182,35 @@ def test_a_link_opens_just_what_it_names_and_one_back_undoes_it(page, start_app,
     expect(notes).to_contain_text("third, which this page cannot show")
     has_address(page, "/parts")
 
-    page.goto(address + "/terms?term=yellow&part=breast")
+    page.goto(address + "/terms?only=Visual+terms&term=yellow&part=belly")
     expect(chart(page, "heatmap").locator("g.ytick").first).to_have_text("yellow")
     expect(chart(page, "heatmap").locator(".shapelayer path")).to_have_count(1)
     screenshot("address-terms")
 
+    page.goto(address + "/describe?text=A+red+bird.&unseen=true")
+    description, toggle = (
+        page.get_by_role("textbox", name="Description"),
+        page.get_by_label("Unseen species only").first,
+    )
+    expect(description).to_have_value("A red bird.")
+    settled(page)
+    open_page(page, "Describe")  # the open page, afresh
+    expect(description).not_to_have_value("A red bird.")
+    expect(toggle).not_to_be_checked()
+    has_address(page, "/describe")
+    page.go_back()
+    expect(description).to_have_value("A red bird.")
+    expect(toggle).to_be_checked()
+    page.get_by_test_id("stLogoLink").click()
+    drawn(page)
+    has_address(page, "/")
+
 
 def test_the_menu_and_the_offer_of_the_tour_fit_every_width(page, start_app, screenshot):
     page.goto(start_app()[1] + "/?tour=gap")
-    expect(chart(page, "tour")).to_contain_text(page.locator(".chip").inner_text().removesuffix(" ×"))  # noqa: RUF001
+    species = page.locator(".chip").inner_text().removesuffix(" ×")  # noqa: RUF001
+    expect(chart(page, "tour")).to_contain_text(f"The {species} is unseen")
+    has_address(page, "/", tour="gap", species=species)
     open_page(page, "Describe")
     offer = page.get_by_role("link", name="Take the tour")
     for width in (1280, 1000, 900, 768):

@@ -108,8 +108,17 @@ def test_training_plays_and_the_table_colours_and_search_pick_photos_out(page, s
     page.wait_for_url(lambda url: parse_qs(urlsplit(url).query).get("species") == [gained["Class"]] and "zoom" in url)
     screenshot("embeddings-one-species")
 
-    drawer.get_by_role("button", name="Clear").click()
+    page.keyboard.press("Escape")  # the focus is in the table
+    expect(drawer).to_be_hidden()
     search = page.get_by_role("combobox", name="Search species")
+    search.fill("cuckoo")
+    search.press("Enter")
+    search.fill("gull")
+    search.press("Escape")  # closes only the list
+    expect(page.get_by_role("listbox")).to_be_hidden()
+    expect(drawer.locator(".chip")).to_have_count(2)
+    search.press("Escape")
+    expect(drawer).to_be_hidden()
     search.fill("cuckoo")
     search.press("Enter")
     expect(drawer.locator(".chip")).to_have_text(["Black billed Cuckoo ×", "Yellow billed Cuckoo ×"])  # noqa: RUF001

@@ -34,10 +34,14 @@ def chart(page, key):
     return page.locator(f".st-key-{key}")
 
 
-def downloaded(page, table, kind):
+def table_download(page, table, kind):
     with page.expect_download() as download:
         page.locator(f".st-key-downloads-{table}").get_by_role("button", name=kind).click()
-    return download.value.path().read_text(encoding="utf-8-sig")
+    return download.value
+
+
+def downloaded(page, table, kind):
+    return table_download(page, table, kind).path().read_text(encoding="utf-8-sig")
 
 
 def rows_of(page, table):

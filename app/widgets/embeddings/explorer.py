@@ -122,7 +122,7 @@ def class_downloads(scene: Scene) -> None:
     """For every scope. The viewer changes it without the server, so app.css shows the buttons of the one on screen."""
     with st.container(gap=None):
         for scope in scene.pair.scopes:
-            downloads(scene.pair.class_table(scope), "twins-by-class" + ("" if scope == "unseen" else f"-{scope}"))
+            downloads(scene.pair.class_table(scope), f"by-class-{scope}", scene.pair.names)
 
 
 @st.fragment

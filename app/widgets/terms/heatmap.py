@@ -10,6 +10,7 @@ from widgets.common.charts import show_chart
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.terms import term_heatmap
+from zslengine.data.dataset import species_name
 
 # A choice is held in the URL, and outlasts a visit to another tab.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "page"}
@@ -63,23 +64,25 @@ def term_by_part(
     if cluster:
         columns = connectivity.clustered(strengths, columns)
     scrolls = len(columns) > COUNTS[0]
-    if (
-        cell
-        and (own := text.terms.index(cell[0])) not in columns
-        and (allowed if search or word_list else in_scope)[own]
-    ):
+    if cell and (own := text.terms.index(cell[0])) not in columns and in_scope[own]:
         columns = np.insert(columns, 0, own)
         order = f"the chosen one first and the rest {order}"
     with place.container(height=TALLEST if scrolls else "content", border=False):
-        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale, cell)
+        terms, whose = (
+            [text.terms[column] for column in columns],
+            "all species" if label is None else species_name(text.classes[label]),
+        )
+        _clickable(links.parts, terms, strengths[:, columns], scale, cell, whose)
     place.caption(
-        f"{len(columns)} of {max(allowed.sum(), len(columns)):,} terms, {order}. "
+        f"{len(columns)} of {allowed.sum() + (~allowed[columns]).sum():,} terms, {order}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
         f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it suppressed."
     )
 
 
-def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None) -> None:
+def _clickable(
+    parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None, whose: str
+) -> None:
     def choose_cell() -> None:
         for point in st.session_state["heatmap"].selection.points[-1:]:
             row, column = divmod(point["point_index"], len(parts))
@@ -88,4 +91,4 @@ def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale:
 
     shades = connectivity.scaled(strengths, scale) if scale else None
     figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=cell or (None, None))
-    show_chart(figure, "heatmap", "The strength of each term's link to each part", on_select=choose_cell)
+    show_chart(figure, "heatmap", f"Links between terms and parts, for {whose}", on_select=choose_cell)

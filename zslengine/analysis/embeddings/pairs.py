@@ -41,6 +41,11 @@ class Pair:
         return self.models[0].run == self.models[1].run
 
     @property
+    def names(self) -> list[str]:
+        """Of its one or two runs."""
+        return list(dict.fromkeys(model.run.name for model in self.models))
+
+    @property
     def scopes(self) -> list[str]:
         shared = [scope for scope, contest in CONTEST_OF.items() if all(contest in own.contests for own in self.models)]
         return [scope for scope in shared if self.atlas.within(scope).any()]
@@ -79,7 +84,9 @@ class Pair:
                 table[f"{measure.capitalize()} {title}"] = getattr(own, measure).astype(float)
         for title, own in figures.items():
             table[f"Taken for {title}"] = ["; ".join(f"{names[at]} ({n})" for at, n in row) for row in own.taken_for]
-        return table[next(iter(figures.values())).photos > 0]
+        left, right = figures.values()
+        table["Photos"], table["Change in accuracy"] = left.photos, right.accuracy - left.accuracy
+        return table[left.photos > 0]
 
     def short_title(self, model: MappedModel) -> str:
         """For the middle of a sentence."""
