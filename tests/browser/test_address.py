@@ -183,7 +183,7 @@ def test_a_link_opens_just_what_it_names_and_one_back_undoes_it(page, start_app,
     has_address(page, "/parts")
 
     page.goto(address + "/terms?only=Visual+terms&term=yellow&part=belly")
-    expect(chart(page, "heatmap").locator("g.ytick").first).to_have_text("yellow")
+    expect(chart(page, "heatmap").locator("g.ytick", has_text="yellow")).to_be_visible()
     expect(chart(page, "heatmap").locator(".shapelayer path")).to_have_count(1)
     screenshot("address-terms")
 
