@@ -105,7 +105,7 @@ def use_results(page):
     choose(page, "Run", "cub-pzsc")
     expect(page).to_have_url(re.compile("confused=cub-pzsc"))
     page.get_by_test_id("stMultiSelect").get_by_role("button", name=re.compile("cub-pzsc")).click()
-    return {"view": "Confusions", "runs": ["cub-aibe", "cub-transport"]}
+    return {"view": "Confusions", "runs": ["cub-aibe", "cub-transport", "cub-phrases"]}
 
 
 # A page's title in the menu, words of its heading, and what uses it and gives the parameters that should result.
