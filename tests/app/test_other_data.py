@@ -43,5 +43,5 @@ def test_runs_on_ready_made_features(open_page, tmp_path):
 def test_the_gallery_of_nabirds_credits_its_photographers(open_page, tmp_path, tiny_backbone):
     folder = toy_formats.write_nabirds(tmp_path / "nabirds")
     train("detector", folder, {}, backbone=tiny_backbone)
-    remember_source("data", folder)
+    remember_source("data", folder, "NABirds")
     assert "Zoë" in captions(open_page("parts", run="detector"))

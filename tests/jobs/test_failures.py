@@ -22,7 +22,7 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.jobs.dispatcher import cause_of_death
 from zslengine.jobs.request import Request
 from zslengine.jobs.summary import summarise
-from zslengine.methods.registry import package_names, settings_of
+from zslengine.methods.registry import package_names, settings_of, spec_of
 from zslengine.methods.trainer import Trainer
 from zslengine.pipelines.training.launch import resume_here, train_detached, train_here
 from zslengine.store.catalogue import all_runs, find_run
@@ -138,7 +138,7 @@ def test_no_method_finishes_with_numbers_that_are_not_finite(
     kind, common = settings_of(method), {"data": cub, "backbone": tiny_backbone, "device": "cpu"}
     settings = {key: values for key, values in SMALL.items() if key in kind.model_fields}
     request = Request(method=method, settings=settings, **common)
-    if "features" in kind.inputs:
+    if "features" in spec_of(method).options:
         request.features = train_here(
             Request(method="detector", settings={"epochs": ["1"]}, **common), "d", SILENT
         ).name
@@ -154,9 +154,12 @@ def test_no_method_finishes_with_numbers_that_are_not_finite(
             for parameter in group["params"]:
                 parameter.data.fill_(value)
 
-    for features in ("whole_features", "part_features") if "learning_rate" not in kind.model_fields else ():
-        read = getattr(Trainer, features)
-        monkeypatch.setattr(Trainer, features, lambda stage, read=read: np.full_like(read(stage), value))
+    def ruined_tables(trainer, read=Trainer.tables.func):
+        tables = read(trainer)
+        return tables | {"features": np.full_like(tables["features"], value)}
+
+    if "learning_rate" not in kind.model_fields:
+        monkeypatch.setattr(Trainer, "tables", property(ruined_tables))
     with register_optimizer_step_post_hook(ruin), pytest.raises(UserError, match=r"diverged.*learning_rate"):
         train_here(request, "ruined", SILENT)
     assert [run.name for run in all_runs() if summarise(run)["state"] != "done"] == ["ruined"]

@@ -44,7 +44,8 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
                 os.fsync(file)
         retrying(lambda: partial.replace(path))
     except OSError as error:
-        error.filename = str(path)  # the one that the user knows
+        if error.errno:  # without one, a file's name would displace the message
+            error.filename = str(path)  # the one that the user knows
         raise
     finally:
         with suppress(OSError):
