@@ -53,7 +53,7 @@ def whole_photos(lab: Lab) -> list[str]:
 
     unseen = {row: sighting for row, sighting in seen.items() if sighting and roles[row] == Role.TEST_UNSEEN}
     support = mark_support(np.asarray(photos.attributes))[photos.labels[list(unseen)]]
-    colours = colour_figures(np.array([sighting.marks for sighting in unseen.values()]), support)
+    colours = colour_figures(np.array([sighting.table_marks for sighting in unseen.values()]), support)
     return [
         table(
             "Naming by optimal transport, with levelling left on",

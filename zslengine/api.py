@@ -61,12 +61,13 @@ def ground(
     *,
     guide: Guide | str = CUB,
     use: Sequence[str] | None = None,
+    phrases: Sequence[str] = (),
     runs: Sequence[Run | Location] = (),
     device: str = "auto",
 ) -> dict[str, Any]:
     """What `zsl ground --json` prints for a photo's path or content, less `file`.
 
-    Each of `runs` replaces the built-in run of its kind. The models stay loaded for the next call.
+    `phrases` add `phrase_maps`. Each of `runs` replaces the built-in run of its kind. The models stay loaded for the next call.
     """
     from zslengine.data.photos import decode_photo, read_photo
     from zslengine.pipelines.grounding.result import no_bird
@@ -75,11 +76,12 @@ def ground(
     given = [runs] if isinstance(runs, str | os.PathLike | Run) else runs
     chosen, stored, kinds = grounding_runs(*map(_find, given)), open_guide(_name_of(guide)), _kinds(use)
     by_guide = needs_namer(stored, kinds, chosen)
+    texts = [phrases] if isinstance(phrases, str) else list(phrases)
     pixels = decode_photo(photo) if isinstance(photo, bytes) else read_photo(Path(photo).expanduser())
     hashes = tuple(run.manifest.content_hash for run in chosen.values())
     if not (found := _grounder(tuple(chosen.items()), hashes, device).sight(pixels)):
-        return no_bird(pixels.size)
-    return (_guide_grounder(stored, kinds, device).name(found, pixels) if by_guide else found).report()
+        return no_bird(pixels.size, texts)
+    return (_guide_grounder(stored, kinds, device).name(found, pixels) if by_guide else found).report(texts)
 
 
 def load_guide(guide: str) -> Guide:
@@ -137,6 +139,9 @@ def train(
     split_lists: Location | None = None,
     articles: Location | None = None,
     not_birds: Location | None = None,
+    captions: Location | None = None,
+    corpus: Location | None = None,
+    more_species: Location | None = None,
     features: Run | Location | None = None,
     backbone: Location | None = None,
     name: str | None = None,
@@ -156,6 +161,9 @@ def train(
             split_lists=_absolute(split_lists),
             articles=_absolute(articles),
             not_birds=_absolute(not_birds),
+            captions=_absolute(captions),
+            corpus=_absolute(corpus),
+            more_species=_absolute(more_species),
             features=str(_find(features).folder) if features else None,
             backbone=str(_absolute(backbone) if Path(backbone).is_dir() else backbone) if backbone else None,
             seed=seed,

@@ -13,7 +13,7 @@ from zslengine.store.catalogue import DEFAULT_DESCRIBER, find_run
 
 def describe(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Such as: yellow breast, black crown, thin bill.")],
-    run: Annotated[str, typer.Option("--run", metavar="RUN", help="A run of phrases.")] = DEFAULT_DESCRIBER,
+    run: Annotated[str, typer.Option("--run", metavar="RUN", help="A reader or phrases run.")] = DEFAULT_DESCRIBER,
     count: Annotated[int, typer.Option(metavar="N", min=1, help="How many photos and species to list.")] = 10,
     unseen: Annotated[bool, typer.Option("--unseen", help="Rank the unseen species only.")] = False,
     as_json: AsJson = False,
@@ -24,8 +24,10 @@ def describe(
     ranked = describer.rank(described, count, unseen_only=unseen)
     if as_json:
         phrases = [{"phrase": phrase.text, "parts": phrase.parts} for phrase in described.phrases]
-        print(json.dumps({"phrases": phrases, **ranked}))
+        print(json.dumps({"phrases": phrases, "unused": described.unused, **ranked}))
         return
-    print("Read as:", "; ".join(phrase.text for phrase in described.phrases))
+    print("Read as:", "; ".join(phrase.text for phrase in described.phrases) or "a kind of bird")
+    if described.unused:
+        print("Not used:", ", ".join(described.unused))
     for heading, key in (("species", "name"), ("photos", "path")):
         print(heading.capitalize(), *(f"  {entry['score']:6.3f}  {entry[key]}" for entry in ranked[heading]), sep="\n")

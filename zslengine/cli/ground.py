@@ -13,7 +13,7 @@ import typer
 from zslengine.cli.options import AsJson, Device, Use, kinds_in
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
-from zslengine.methods.model import ReadsDescriptions
+from zslengine.methods.model import PointsAtPhrases, ReadsDescriptions
 from zslengine.methods.registry import model_of
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.store.catalogue import find_run
@@ -39,6 +39,9 @@ def ground(
     describe: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A description to compete with CUB's articles.")
     ] = None,
+    phrase: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Say where on the bird this holds, and how surely.")
+    ] = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one photo's annotated picture, as a PNG.")
     ] = None,
@@ -59,6 +62,9 @@ def ground(
         raise UserError("--picture takes one photo, and the name of a new file that ends in .png.")
     describer = model_of(runs[ReadsDescriptions], ReadsDescriptions)
     descriptions = [(text, describer.describe(text)) for text in describe or []]
+    reader, phrases = model_of(runs[PointsAtPhrases], PointsAtPhrases), phrase or []
+    for text in phrases:
+        reader.check_phrase(text)
 
     @cache
     def models() -> tuple["Grounder", GuideGrounder | None]:
@@ -83,11 +89,11 @@ def ground(
             continue
         if sighting and namer:
             sighting = namer.name(sighting, photo)
-        grounding = sighting.report() if sighting else no_bird(photo.size)
+        grounding = sighting.report(phrases) if sighting else no_bird(photo.size, phrases)
         if sighting and descriptions:
             grounding["descriptions"] = [
-                describer.contest(described, sighting.text_features, sighting.marks)
-                | {"phrases": sighting.judged(described.phrases), "text": text}
+                describer.contest(described, sighting.text_features, sighting.table_marks)
+                | {"phrases": sighting.judged(described.phrases), "unused": list(described.unused), "text": text}
                 for text, described in descriptions
             ]
             grounding["description"] = grounding["descriptions"][-1]
@@ -149,6 +155,7 @@ def _in_words(file: str, grounding: dict[str, Any]) -> str:
     for number, own in enumerate(descriptions := grounding.get("descriptions", []), start=1):
         which = f" {number}" if descriptions[1:] else ""
         lines.append(f"  Among the articles, your description{which} ranks {own['rank']} of {own['of']}.")
+    lines += [_map_in_words(own) for own in grounding.get("phrase_maps", [])]
     parts = grounding["parts"]
     lines.append("  Field marks")
     for name, part in parts.items():
@@ -159,3 +166,9 @@ def _in_words(file: str, grounding: dict[str, Any]) -> str:
         f"  {name:>8}  {', '.join(term['term'] for term in part['terms'])}" for name, part in parts.items() if part
     ]
     return "\n".join(lines)
+
+
+def _map_in_words(own: dict[str, Any]) -> str:
+    where = "{}, at {:.0f}, {:.0f}".format(own["part"], *own["point"]) if own["in_view"] else "not in view"
+    unused = f"; not used: {_printable(', '.join(own['unused']))}" if own["unused"] else ""
+    return f"  {own['score']:6.1%}  {json.dumps(own['phrase'], ensure_ascii=not own['phrase'].isprintable())}: {where}{unused}"

@@ -50,6 +50,9 @@ def _make_request(
     split_lists: Annotated[Path | None, _folder("An xlsa17 data set, or the Proposed Split's image lists.")] = None,
     articles: Annotated[Path | None, _folder("One .txt article a class.")] = None,
     not_birds: Annotated[Path | None, _folder("Photos with no bird, for a locator.")] = None,
+    captions: Annotated[Path | None, _folder("Sentences about each photo, for a reader.")] = None,
+    corpus: Annotated[Path | None, _folder("Articles on many species as .jsonl files, for a reader.")] = None,
+    more_species: Annotated[Path | None, _folder("Further species' images/ and articles/, for a reader.")] = None,
     features: Annotated[
         str | None, typer.Option(metavar="RUN", help="Train on this detector or teacher run's features and split.")
     ] = None,
@@ -78,6 +81,9 @@ def _make_request(
         split_lists=split_lists,
         articles=articles,
         not_birds=not_birds,
+        captions=captions,
+        corpus=corpus,
+        more_species=more_species,
         features=str(find_run(features).folder) if features else None,
         preset=preset,
         backbone=str(Path(backbone).resolve()) if backbone and Path(backbone).is_dir() else backbone,

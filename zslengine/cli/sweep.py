@@ -70,11 +70,15 @@ def sweeps(
     split_lists: options.Moved = None,
     articles: options.Moved = None,
     not_birds: options.Moved = None,
+    captions: options.Moved = None,
+    corpus: options.Moved = None,
+    more_species: options.Moved = None,
 ) -> None:
     """List the sweeps, or show one's accuracy against its setting."""
     if (cancel or resume) and (name is None or cancel == resume):
         raise UserError("Name one sweep, and give either --cancel or --resume.")
     moved = options.folders_given(data=data, split_lists=split_lists, articles=articles, not_birds=not_birds)
+    moved |= options.folders_given(captions=captions, corpus=corpus, more_species=more_species)
     if moved and not resume:
         raise UserError("A folder's new path is for stopped jobs. Give --resume too.")
     if name is None:

@@ -48,6 +48,9 @@ def resume(
     split_lists: options.Moved = None,
     articles: options.Moved = None,
     not_birds: options.Moved = None,
+    captions: options.Moved = None,
+    corpus: options.Moved = None,
+    more_species: options.Moved = None,
 ) -> None:
     """Go on with an interrupted, cancelled or failed job. A Slurm job is submitted again."""
     from zslengine.pipelines.training.launch import resume_detached, resume_here
@@ -55,6 +58,7 @@ def resume(
     found = find_run(run)
     job = read_job(found)
     moved = options.folders_given(data=data, split_lists=split_lists, articles=articles, not_birds=not_birds)
+    moved |= options.folders_given(captions=captions, corpus=corpus, more_species=more_species)
     if detach or slurm_options or (job and job.request.slurm is not None):
         resume_detached(found, device, parse_slurm_options(slurm_options or []), moved)
         print(found.name)

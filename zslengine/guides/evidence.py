@@ -13,7 +13,7 @@ from zslengine.core.progress import SILENT, Progress
 from zslengine.guides.fusion import KINDS, SpeciesEvidence
 from zslengine.guides.texts import group_prompts, model_key, prompt, text_key, without_names
 from zslengine.methods.common.whitening import unit
-from zslengine.methods.model import DetectsNovelty, FindsParts, ReadsDescriptions
+from zslengine.methods.model import DetectsNovelty, FindsParts, PointsAtPhrases
 from zslengine.methods.registry import built_in_that, model_of
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.guide import Example, FieldGuide, Species
@@ -27,7 +27,7 @@ class BuiltInModels:
     """The runs in whose space every guide lies."""
 
     def __init__(self) -> None:
-        self.text = model_of(built_in_that(ReadsDescriptions), ReadsDescriptions)
+        self.text = model_of(built_in_that(PointsAtPhrases), PointsAtPhrases)
         self.parts = model_of(built_in_that(FindsParts), FindsParts)
         self.detector_hash = str(self.parts.run.manifest.content_hash)
 
@@ -50,6 +50,10 @@ class BuiltInModels:
     def appearance(self, vectors: np.ndarray) -> np.ndarray:
         return self.text.embed(vectors, np.zeros((len(vectors), len(MARKS)), np.float32))[0].astype(np.float32)
 
+    @cached_property
+    def claims_width(self) -> int:
+        return self.text.embed(self.cub_vectors[:1], np.zeros((1, len(MARKS)), np.float32))[1].shape[1]
+
     def vector_of(self, example: Example) -> np.ndarray:
         """Another detector's parts mean nothing here, so usual ones stand in. The whole bird's feature still holds."""
         if example.parts_from == self.detector_hash:
@@ -64,6 +68,11 @@ class BuiltInModels:
 @cache
 def built_in_models() -> BuiltInModels:
     return BuiltInModels()
+
+
+def check_description(text: str) -> None:
+    """For a text that was typed, where an article is taken as it comes."""
+    built_in_models().text.describe(text)
 
 
 def kinds_of(species: Species, guide: FieldGuide) -> list[str]:
@@ -146,7 +155,7 @@ def gather(
                 counts[row] += BUILT_IN_PHOTOS
     return SpeciesEvidence(
         text_centres=_stacked(descriptions, "centre", sums.shape[1]),
-        claims=_stacked(descriptions, "claims", len(MARKS)),
+        claims=_stacked(descriptions, "claims", models.claims_width),
         names=names,
         scientific_only=np.array([weak_on_latin and own.name == own.scientific for own in guide.species]),
         photo_centres=unit(sums),
@@ -163,7 +172,7 @@ def description_key(species: Species, run: str) -> str:
 def _encode(species: Species) -> Arrays:
     text = built_in_models().text
     placed = text.place(without_names(species)) if species.description else text.place_class(str(species.built_in))
-    arrays = {"centre": unit(placed.centre), "claims": placed.claims, "marks": claims(placed.phrases)}
+    arrays = {"centre": placed.centre, "claims": placed.claims, "marks": claims(placed.phrases)}
     return {name: np.asarray(array, np.float32) for name, array in arrays.items()}
 
 

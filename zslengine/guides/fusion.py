@@ -39,7 +39,7 @@ class SpeciesEvidence:
     """A row a species, zero where it lacks that kind."""
 
     text_centres: np.ndarray  # (species, appearance) where the description puts it
-    claims: np.ndarray  # (species, marks) the field marks that the description claims
+    claims: np.ndarray  # (species, evidence) the marks and looks that it claims
     names: np.ndarray  # (species, image-text width), which is 0 if no name is used
     scientific_only: np.ndarray  # (species,) flags: a general model knows such names far less well
     photo_centres: np.ndarray  # (species, appearance) at unit length

@@ -9,7 +9,6 @@ import numpy as np
 
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.marks.vocabulary import MARKS
-from zslengine.birds.phrases.parser import visual_phrases
 from zslengine.birds.phrases.phrase import Phrase
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
@@ -20,6 +19,7 @@ from zslengine.guides.fusion import KINDS, centred, classifier, photo_cues
 from zslengine.guides.links import Links, link
 from zslengine.guides.ranking import probabilities_alone
 from zslengine.guides.telling_marks import filled_in
+from zslengine.guides.texts import without_names
 from zslengine.methods.classification import REMAINDER, Classification
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.guide import FieldGuide
@@ -76,7 +76,7 @@ class GuideNamer:
     def classify(self, vector: np.ndarray, marks: np.ndarray, cues: np.ndarray) -> Classification:
         """For one photo. The contributions add up to each species' log likelihood ratio."""
         ratios, names = self.classifier @ cues, self.evidence.names.shape[1]
-        ends = np.cumsum([len(vector), len(marks), names])
+        ends = np.cumsum([len(vector), self._models.claims_width, names])
         of_appearance, of_marks, of_name, _ = np.split(self.classifier, ends, axis=1)
         shares, sources = self._models.text.part_shares(of_appearance, of_marks, vector, marks), list(ALL_PARTS)
         if self.uses_names:
@@ -105,7 +105,7 @@ class GuideNamer:
         species = self.guide.species[label]
         if species.built_in and not species.description:
             return self._models.text.phrases()[species.built_in]
-        return visual_phrases(species.description)
+        return [phrase for phrase in self._models.text.place(without_names(species)).phrases if phrase.marks]
 
     def marks(self, label: int) -> np.ndarray:
         """(marks,) from 0 to 1, as its description states them or else its examples show them."""

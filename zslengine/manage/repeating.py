@@ -18,6 +18,9 @@ _BLANKS = {
     "ARTICLES": "the articles' folder",
     "LISTS": "the folder of the Proposed Split's image lists",
     "NOT_BIRDS": "a folder of photos with no bird",
+    "CAPTIONS": "the captions' folder",
+    "CORPUS": "the folder of articles on many species, if it had one",
+    "MORE_SPECIES": "the folder of further species, if it had any",
     "FEATURES": "the run whose features it used, which is not here",
     "BACKBONE": "the backbone's folder",
 }
@@ -49,6 +52,9 @@ def _asked(run: RunFolder, request: Request) -> list[tuple[str, Any]]:
         ("split-lists", request.split_lists),
         ("articles", request.articles),
         ("not-birds", request.not_birds),
+        ("captions", request.captions),
+        ("corpus", request.corpus),
+        ("more-species", request.more_species),
         ("features", features),
         ("backbone", request.backbone),
         ("preset", None if request.preset == "default" else request.preset),
@@ -75,7 +81,10 @@ def _inferred(run: RunFolder) -> list[tuple[str, Any]]:
         ("split", manifest.split),
         ("split-lists", "LISTS" if has_lists else None),
         ("articles", "ARTICLES" if has_articles and manifest.dataset != OWN else None),
-        ("not-birds", "NOT_BIRDS" if "not_birds" in spec.options else None),
+        *(
+            (option.replace("_", "-"), option.upper() if option in spec.options else None)
+            for option in ("not_birds", "captions", "corpus", "more_species")
+        ),
         ("features", _source(run) if manifest.built_on else None),
         ("backbone", "BACKBONE" if backbone and backbone.startswith(BY_HAND) else backbone),
         ("seed", manifest.seed),

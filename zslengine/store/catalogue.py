@@ -13,10 +13,11 @@ from zslengine.store.names import LONGEST_NAME, check_name, folded
 from zslengine.store.run import RunFolder
 
 BUILT_IN = {
-    method: f"cub-{method}" for method in ("aibe", "pzsc", "detector", "locator", "marks", "transport", "phrases")
+    method: f"cub-{method}"
+    for method in ("aibe", "pzsc", "detector", "locator", "marks", "transport", "reader", "phrases")
 }
 # For the help of `zsl describe`, which is printed without loading any method.
-DEFAULT_DESCRIBER = BUILT_IN["phrases"]
+DEFAULT_DESCRIBER = BUILT_IN["reader"]
 
 
 def built_in(method: str) -> RunFolder:

@@ -23,7 +23,8 @@ def launch_form() -> RunFolder | Sweep | None:
     """What was started just now, if anything."""
     require_owner()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        methods = [method for method in method_names() if "not_birds" not in spec_of(method).options]  # it has no field
+        # The form has no field for these.
+        methods = [method for method in method_names() if not {"not_birds", "captions"} & spec_of(method).options]
         method = st.selectbox("Method", methods, format_func=title_of, key="method", bind="query-params")
         kind = settings_of(method)
         preset = _preset() if kind.published("CUB") else "default"

@@ -11,7 +11,7 @@ from torch.nn.functional import grid_sample, normalize
 
 from zslengine.birds.anatomy import ALL_PARTS, ANATOMIES
 from zslengine.birds.marks.colours import floored_softmax, palette_shares
-from zslengine.birds.marks.vocabulary import HEAD_FEATURES, part_of
+from zslengine.birds.marks.vocabulary import HEAD_FEATURES, MARKS, part_of
 from zslengine.birds.parts.detector import Detections
 from zslengine.data.anatomy import VISIBLE_FROM, is_present
 from zslengine.encoders.heads import cell_centres
@@ -30,6 +30,7 @@ WINDOW_REACH = 2.4
 CORE_SPREAD = 0.45  # of the site's own
 LIKENESS_WEIGHT = 5.0
 REGION_DEVIATIONS = 1.8
+IN_VIEW_FROM = 0.5
 
 
 class Evidence(NamedTuple):
@@ -84,7 +85,16 @@ def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tenso
     return Evidence(whole.to(patches).half(), features.half(), colours.half(), visible, regions)
 
 
-def _locate_sites(found: Detections) -> tuple[np.ndarray, np.ndarray]:
+def in_view(found: Detections) -> np.ndarray:
+    """(photos, marks) flags. A part is read at the least sign of it, and its marks shown only if it is surely there."""
+    return sites_in_view(found)[:, [SITES.index(mark.feature) for mark in MARKS]]
+
+
+def sites_in_view(found: Detections) -> np.ndarray:
+    return _locate_sites(found, IN_VIEW_FROM)[1]
+
+
+def _locate_sites(found: Detections, surely: float = 0) -> tuple[np.ndarray, np.ndarray]:
     """Centres (photos, sites, 2) and flags of visibility. Of a left and a right keypoint, the more visible serves."""
     names = [name.split()[-1].replace("beak", "bill") for name in ANATOMIES["CUB"].keypoints]
     centres, visible = [], []
@@ -97,8 +107,8 @@ def _locate_sites(found: Detections) -> tuple[np.ndarray, np.ndarray]:
             own = found.keypoints[:, [name == site for name in names]]
             point = own[np.arange(len(own)), own[..., 2].argmax(axis=1)]
             centres.append(point[:, :2])
-            if site in HEAD_FEATURES and site != "crown":
-                in_sight &= point[:, 2] >= VISIBLE_FROM
+            is_small = site in HEAD_FEATURES and site != "crown"
+            in_sight &= point[:, 2] >= max(surely, VISIBLE_FROM * is_small)
         visible.append(in_sight)
     return np.stack(centres, axis=1).astype(np.float32), np.stack(visible, axis=1)
 

@@ -8,6 +8,9 @@ import numpy as np
 
 Kind = Literal["colour", "pattern", "shape"]
 
+# A mark that is less likely than not is never shown.
+SHOWN_FROM = 0.5
+
 _TABLE_COLOURS = (
     "blue", "brown", "iridescent", "purple", "rufous", "grey", "yellow", "olive",
     "green", "pink", "orange", "black", "white", "red", "buff",

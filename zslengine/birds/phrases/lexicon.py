@@ -5,6 +5,7 @@ The `phrases` method reads with it, Terms filters by it, and the learnt reader i
 
 from typing import TypeVar
 
+from zslengine.birds.marks.vocabulary import part_of
 from zslengine.birds.phrases.phrase import Scope
 from zslengine.birds.phrases.vocabulary import Meaning, Vocabulary
 
@@ -103,6 +104,10 @@ PLACES = _each({
     _place(_BELOW, "region"): "underparts underpart under_parts under_part underside undersides lower_parts"
                              " underbody front",
 })  # fmt: skip
+# The words for one part alone, by which learnt links are judged.
+PART_OF_WORD = {
+    word: part_of(own.features[0]) for word, own in PLACES.items() if len({*map(part_of, own.features)}) == 1
+}
 SIDES = _each(
     {_place(_ABOVE, "region"): "above on_top dorsally", _place(_BELOW, "region"): "below beneath underneath"}
 )

@@ -20,7 +20,7 @@ class FieldMarks(Input):
 
     def prepare(self, trainer: "Trainer") -> None:
         if trainer.plan.settings.mark_weight:
-            trainer.marks = _marks_for(trainer)
+            trainer.marks = marks_for(trainer)
             if trainer.marks is None:
                 trainer.notes.append("No field marks were at hand for these features, so mark_weight had no effect.")
 
@@ -33,7 +33,7 @@ def stored_marks(run: RunFolder | None, photos: int) -> np.ndarray:
     return model_of(run, ReadsMarks).probabilities() if run else np.zeros((photos, len(MARKS)), np.float32)
 
 
-def _marks_for(trainer: "Trainer") -> RunFolder | None:
+def marks_for(trainer: "Trainer") -> RunFolder | None:
     """Default field marks on the plan's detector, which ties them to its seen classes. Made now, if the data allows."""
     plan, data, method = trainer.plan, trainer.plan.dataset, methods_that(ReadsMarks)[0]
     if plan.source is None or not plan.settings.uses_parts:

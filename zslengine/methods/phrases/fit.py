@@ -5,9 +5,9 @@ import torch
 from zslengine.birds.phrases.storage import write_texts
 from zslengine.core.progress import Progress
 from zslengine.methods.common.centre_placement import place_centres, pool_figures
+from zslengine.methods.common.mark_match import MarkMatch
 from zslengine.methods.model import FindsParts
 from zslengine.methods.phrases.description_space import TextVectors
-from zslengine.methods.common.mark_match import MarkMatch
 from zslengine.methods.phrases.model import PhraseScorer, PhrasesModel
 from zslengine.methods.phrases.spec import PhrasesSettings, TermsAndPhrases
 from zslengine.methods.registry import can

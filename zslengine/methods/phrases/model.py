@@ -12,19 +12,19 @@ from zslengine.birds.phrases.class_texts import ClassTexts
 from zslengine.birds.phrases.parser import check_length, nothing_visual, visual_phrases
 from zslengine.birds.phrases.phrase import Described, Phrase
 from zslengine.birds.phrases.storage import read_texts
-from zslengine.data.dataset import UNLABELLED, species_name
+from zslengine.data.dataset import UNLABELLED
 from zslengine.methods.common.centre_prior import CentreRidge
+from zslengine.methods.common.mark_match import MarkMatch
+from zslengine.methods.common.rankings import ranking, standing
 from zslengine.methods.common.whitened_centres import WhitenedCentres, WhitenedModel, photo_vectors
 from zslengine.methods.common.whitening import unit
 from zslengine.methods.inputs.marks import stored_marks
 from zslengine.methods.model import GivesFeatures, ReadsDescriptions
 from zslengine.methods.phrases.description_space import DescriptionSpace, TextVectors
-from zslengine.methods.common.mark_match import MarkMatch
 from zslengine.methods.registry import model_of
 from zslengine.store.catalogue import detector_of, marks_of
 from zslengine.store.tables import has_features, read_features
 
-RIVALS_LISTED = 4
 # A typed description has few telling terms, so its marks count for more than an article's do in training.
 MARK_EMPHASIS = 4
 
@@ -89,32 +89,13 @@ class PhrasesModel(WhitenedModel[PhraseScorer], ReadsDescriptions):
         known, classes = split.labels != UNLABELLED, len(split.classes)
         sizes = np.bincount(split.labels[known], minlength=classes)
         means = np.bincount(split.labels[known], scores[known], classes) / sizes.clip(min=1)
-        allowed = (split.unseen | (not unseen_only)) & (sizes > 0)
-        rows, labels = np.argsort(-scores), np.argsort(-means)
-        return {
-            "photos": [
-                {"path": split.paths[row], **self._entry(split.labels[row], scores[row])}
-                for row in rows[(~known | allowed[split.labels])[rows]][:count]
-            ],
-            "species": [self._entry(label, means[label]) for label in labels[allowed[labels]][:count]],
-        }
+        return ranking(split, scores, means, count, unseen_only=unseen_only)
 
     def contest(self, described: Described, vector: np.ndarray, marks: np.ndarray) -> dict[str, Any]:
         photo = self.fitted.embed(vector[None], marks[None])
         own = float(self.fitted.score_texts(photo, described.centre, described.claims)[0])
         scores = self.fitted.score_texts(photo, self._article_centres, self._space.classes.claims)[0]
-        return {
-            "score": round(own, 4),
-            "rank": int((scores > own).sum()) + 1,
-            "of": len(scores) + 1,
-            "rivals": [self._entry(label, scores[label]) for label in np.argsort(-scores)[:RIVALS_LISTED]],
-        }
-
-    def _entry(self, label: int, score: float) -> dict[str, Any]:
-        if label == UNLABELLED:
-            return {"class": None, "name": "unlabelled", "score": round(float(score), 4), "seen": False}
-        name, seen = self.split.classes[label], not self.split.unseen[label]
-        return {"class": name, "name": species_name(name), "score": round(float(score), 4), "seen": seen}
+        return standing(self.split, own, scores)
 
     @cached_property
     def _texts(self) -> ClassTexts:

@@ -14,10 +14,10 @@ from zslengine.birds.phrases.phrase import Phrase
 _FAMILY_OF = {"buff": "brown", "rufous": "brown", "olive": "green", "gray": "grey"}
 FAMILIES = tuple(colour for colour in COLOURS if colour not in _FAMILY_OF)
 _FAMILY = np.array([FAMILIES.index(_FAMILY_OF.get(colour, colour)) for colour in COLOURS])
-_NOUNS = {feature: feature for feature in FEATURES} | {
+NOUNS = {feature: feature for feature in FEATURES} | {
     "beak": "bill", "eyes": "eye", "chest": "breast", "legs": "leg", "feet": "leg", "tarsus": "leg", "wings": "wing",
 }  # fmt: skip
-_WRITTEN = re.compile(rf"\b({'|'.join(COLOURS)}|gray) ({'|'.join(_NOUNS)})\b(?! ?(?:bar|ring|patch|tip|stripe))")
+_WRITTEN = re.compile(rf"\b({'|'.join(COLOURS)}|gray) ({'|'.join(NOUNS)})\b(?! ?(?:bar|ring|patch|tip|stripe))")
 _COLOUR_MARKS = len(FEATURES) * len(COLOURS)
 # A mark says little if this share of birds has it. Any part's colour is worth giving, unless all but all birds share it.
 COMMON_FROM = {"colour": 0.9, "pattern": 0.4, "shape": 0.4}
@@ -27,7 +27,7 @@ def written_colours(captions: Sequence[str]) -> np.ndarray:
     """(features, families): how often a colour stands straight before a part. This is the yardstick, so it is plain."""
     counts = np.zeros((len(FEATURES), len(FAMILIES)), np.float32)
     for colour, noun in _WRITTEN.findall(" . ".join(captions).lower()):
-        counts[FEATURES.index(_NOUNS[noun]), FAMILIES.index(_FAMILY_OF.get(colour, colour))] += 1
+        counts[FEATURES.index(NOUNS[noun]), FAMILIES.index(_FAMILY_OF.get(colour, colour))] += 1
     return counts
 
 

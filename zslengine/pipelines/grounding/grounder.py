@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from zslengine.birds.finder.finder import Bird
+from zslengine.birds.marks.evidence import in_view
 from zslengine.birds.parts.features import BirdCrop
 from zslengine.birds.parts.regions import pool_parts
 from zslengine.core.errors import UserError
@@ -19,6 +20,7 @@ from zslengine.methods.model import (
     FindsParts,
     LinksTerms,
     NamesPhotos,
+    PointsAtPhrases,
     ReadsDescriptions,
     ReadsMarks,
 )
@@ -49,6 +51,8 @@ class Grounder:
         self._terms = model_of(runs[LinksTerms], LinksTerms).loaded()
         self._text = model_of(runs[ReadsDescriptions], ReadsDescriptions).loaded()
         self._phrases = self._text.phrases()
+        is_one = runs[PointsAtPhrases] == runs[ReadsDescriptions]
+        self._reader = cast(PointsAtPhrases, self._text) if is_one else model_of(runs[PointsAtPhrases], PointsAtPhrases)
 
     def ground(self, photo: Photo) -> dict[str, Any]:
         sighting = self.sight(photo)
@@ -84,7 +88,8 @@ class Grounder:
             chosen=chosen,
             keypoints=to_pixels(found.keypoints, box)[0],
             parts=to_pixels(found.parts, box)[0],
-            marks=probabilities[0],
+            marks=(self._reader.own_marks(probabilities) * in_view(found))[0],
+            table_marks=probabilities[0],
             regions=np.tile(box[0, :2], 2) + regions[0] * np.tile(box[0, 2:] - box[0, :2], 2),
             classification=classification,
             unfamiliar=self._novelty.is_unfamiliar(judged),
@@ -93,6 +98,8 @@ class Grounder:
             phrases=self._phrases,
             wholes={backbone.name: passed.whole[0].float().numpy() for backbone, passed in passes.items()},
             text_features=self._text.photo_vector(crops[ReadsDescriptions]),
+            reader=self._reader,
+            looks=self._reader.look(crop, features[PointsAtPhrases].patches, found),
         )
 
     def _find_within(self, photo: Photo, within: Box) -> list[Bird]:

@@ -1,26 +1,28 @@
 """All that the models make of one bird in a photo, and that as JSON. This imports no torch, so pages can hold it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from zslengine.birds.anatomy import BIRD
-from zslengine.birds.marks.vocabulary import TRAITS
+from zslengine.birds.marks.vocabulary import COLUMN_OF, SHOWN_FROM, TRAITS
+from zslengine.birds.phrases.maps import BirdLooks, PhraseMap
 from zslengine.birds.phrases.phrase import Phrase
 from zslengine.birds.phrases.verdicts import verdicts
 from zslengine.data.anatomy import is_present
 from zslengine.guides.fusion import speaking_for
 from zslengine.guides.ranking import NAMED_FROM, Status
 from zslengine.methods.classification import Classification
+from zslengine.methods.model import PointsAtPhrases
 from zslengine.store.guides.catalogue import CUB
 
-# A mark that is less likely than not is listed only if it is a part's or the crown's colour, and is never shown.
-SHOWN_FROM = 0.5
 UNFAMILIAR = "This bird is unlike any known species."
 WEB_TRAINED = (
     "Names are read by a model that learnt from named web photos, which is not zero-shot in the papers' sense."
 )
+# Their colours are listed even when they are too doubtful to be shown.
 _ALWAYS_LISTED = (*BIRD.parts, "crown")
 
 
@@ -33,7 +35,8 @@ class Grounding:
     chosen: int  # the one that the rest is about
     keypoints: np.ndarray  # (keypoints, 3)
     parts: np.ndarray  # (parts, 5)
-    marks: np.ndarray  # (marks,) confidences
+    marks: np.ndarray  # (marks,) confidences, as captions would have them; zero for what is out of view
+    table_marks: np.ndarray  # as the marks run gives them, which is how models of descriptions take them
     regions: np.ndarray  # (traits, 4)
     classification: Classification
     unfamiliar: bool
@@ -42,6 +45,8 @@ class Grounding:
     phrases: dict[str, list[Phrase]]  # each class's description
     wholes: dict[str, np.ndarray]  # the whole bird's feature, by backbone
     text_features: np.ndarray  # the photo's vector, as the model that reads descriptions takes it
+    reader: PointsAtPhrases
+    looks: BirdLooks
     guide: str = CUB
     # For the likeliest species, each kind of evidence's log likelihood ratio. None where a run names the species.
     evidence: dict[str, float] | None = None
@@ -63,13 +68,13 @@ class Grounding:
         return self.birds[self.chosen, :4]
 
     def marks_of(self, part: str) -> list[dict[str, Any]]:
-        """Each trait's likeliest answer, best first."""
-        named = []
+        """Each trait's likeliest answer, best first. Those that most birds share are left out."""
+        named, common = [], self.reader.common_marks()
         for trait, region in zip(TRAITS, self.regions, strict=True):
             probabilities = self.marks[trait.columns]
             mark, score = trait.marks[int(probabilities.argmax())], float(probabilities.max())
             is_due = trait.kind == "colour" and trait.feature in _ALWAYS_LISTED
-            if trait.part == part and (score >= SHOWN_FROM or is_due):
+            if trait.part == part and (score >= SHOWN_FROM or (is_due and score)) and not common[COLUMN_OF[mark]]:
                 where = {"score": round(score, 4), "box": _rounded(region, 1)}
                 named.append({"phrase": mark.phrase, **mark._asdict(), **where})
         return sorted(named, key=lambda mark: -mark["score"])
@@ -82,7 +87,18 @@ class Grounding:
             for phrase in distinct.values()
         ]
 
-    def report(self) -> dict[str, Any]:
+    def phrase_map(self, text: str) -> PhraseMap:
+        """Its point is in pixels, and its heat covers `box`. A text that cannot be read raises a UserError."""
+        found = self.reader.point_at(text, self.looks)
+        x, y = self.box[:2] + np.multiply(found.point, self.box[2:] - self.box[:2])
+        return found._replace(point=(float(x), float(y)))
+
+    def phrases_at(self, x: float, y: float, count: int = 5) -> list[tuple[str, float]]:
+        """Those that fit this pixel best, with the chance that each is true. There are none off the bird."""
+        across, down = (np.array([x, y]) - self.box[:2]) / (self.box[2:] - self.box[:2])
+        return self.reader.phrases_at(float(across), float(down), self.looks, count)
+
+    def report(self, phrases: Sequence[str] = ()) -> dict[str, Any]:
         """The object that `zsl ground --json` prints, less the file's name."""
         birds = [{"box": _rounded(bird[:4], 1), "score": round(float(bird[4]), 4)} for bird in self.birds]
         likeliest = self.classification.likeliest
@@ -105,7 +121,12 @@ class Grounding:
             "unlisted": round(self.classification.unlisted, 4),
             "named_by": self.named_by,
             "evidence": self.evidence,
-        }
+        } | ({"phrase_maps": list(map(self._mapped, phrases))} if phrases else {})
+
+    def _mapped(self, text: str) -> dict[str, Any]:
+        own = self.phrase_map(text)
+        where = {"part": own.part, "point": _rounded(np.array(own.point), 1), "in_view": own.in_view}
+        return {"phrase": text, "score": round(own.score, 4), **where, "unused": list(own.unused)}
 
     def _part(self, row: int) -> dict[str, Any] | None:
         box = self.parts[row]
@@ -119,8 +140,9 @@ class Grounding:
         }
 
 
-def no_bird(size: tuple[int, int]) -> dict[str, Any]:
-    return {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
+def no_bird(size: tuple[int, int], phrases: Sequence[str] = ()) -> dict[str, Any]:
+    empty: dict[str, Any] = {"size": list(size), "bird": None, "keypoints": {}, "parts": {}, "species": []}
+    return empty | ({"phrase_maps": []} if phrases else {})
 
 
 def warning(report: dict[str, Any]) -> str:

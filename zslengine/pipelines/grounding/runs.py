@@ -8,6 +8,7 @@ from zslengine.methods.model import (
     LinksTerms,
     Model,
     NamesPhotos,
+    PointsAtPhrases,
     ReadsDescriptions,
     ReadsMarks,
 )  # fmt: skip
@@ -30,7 +31,7 @@ def can_ground(run: RunFolder) -> bool:
 
 def grounding_runs(*replacements: RunFolder) -> GroundingRuns:
     """The built-in run for each role, unless one that can play it is given."""
-    runs: GroundingRuns = {role: built_in_that(role) for role in ROLES[:-1]}
+    runs: GroundingRuns = {role: built_in_that(role) for role in (*ROLES[:-1], PointsAtPhrases)}
     for run in replacements:
         if not can_ground(run):
             able = ", ".join(dict.fromkeys(method for role in ROLES for method in methods_that(role)))
@@ -39,6 +40,8 @@ def grounding_runs(*replacements: RunFolder) -> GroundingRuns:
                 f"Choose a run of {able} that was trained on CUB's photos with a frozen backbone."
             )
         runs[next(role for role in ROLES if can(run, role))] = run
+        if can(run, PointsAtPhrases):  # besides reading descriptions
+            runs[PointsAtPhrases] = run
     return runs
 
 

@@ -38,7 +38,7 @@ def named_by_guide(grounding: Grounding, namer: GuideNamer, image: np.ndarray | 
     """`image` is the bird's embedding by the guide's model, which is needed if the namer `uses_names`."""
     if namer.uses_names and image is None:
         raise ValueError("a namer that uses names needs the bird's embedding")
-    vector, marks = grounding.text_features, grounding.marks
+    vector, marks = grounding.text_features, grounding.table_marks
     cues = namer.cues(vector[None], marks[None], None if image is None else image[None])
     classification = namer.classify(vector, marks, cues[0])
     best = classification.likeliest[0]
@@ -54,7 +54,7 @@ def named_by_guide(grounding: Grounding, namer: GuideNamer, image: np.ndarray | 
 
 
 def example_of(grounding: Grounding, digest: str) -> Example:
-    vector, marks = (own.astype(np.float16) for own in (grounding.text_features, grounding.marks))
+    vector, marks = (own.astype(np.float16) for own in (grounding.text_features, grounding.table_marks))
     return Example(digest, vector, marks, built_in_models().detector_hash)
 
 

@@ -16,7 +16,7 @@ from zslengine.core.files import Arrays, digest_values
 from zslengine.core.progress import SILENT, Progress
 from zslengine.data.photos import Photo, decode_photo, photo_bytes
 from zslengine.guides.texts import model_key
-from zslengine.methods.model import FindsBirds
+from zslengine.methods.model import FindsBirds, FindsParts, ReadsMarks
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.store.array_cache import ArrayCache
@@ -47,7 +47,9 @@ def photo_digest(content: bytes) -> str:
 
 
 def bird_models_key() -> str:
-    return digest_values(READING_FORMAT, sorted(str(run.manifest.content_hash) for run in grounding_runs().values()))
+    """No other run bears on a reading."""
+    runs = grounding_runs()
+    return digest_values(READING_FORMAT, [runs[own].manifest.content_hash for own in (FindsBirds, FindsParts, ReadsMarks)])
 
 
 class PhotoReader:
@@ -98,7 +100,7 @@ class PhotoReader:
         if "birds" not in reading.arrays:
             arrays: Arrays = {"size": np.array(photo.size), "birds": np.zeros((0, 5))}
             if found := self.grounder.sight(photo):
-                features = {"vector": found.text_features, "marks": found.marks}
+                features = {"vector": found.text_features, "marks": found.table_marks}
                 arrays |= {"birds": found.birds} | {name: own.astype(np.float16) for name, own in features.items()}
             new[self.bird_key + digest] = arrays
             reading.arrays |= arrays

@@ -37,7 +37,7 @@ def tokens(sentences: Sequence[Sentence], *, loose: bool = True) -> dict[str, fl
     for sentence in sentences:
         if loose or sentence.phrases:
             words = list(zip(map(token_of, sentence.words), word_weights(sentence, loose=loose), strict=True))
-            found += words
+            found += [*words, *((word.text, weight) for word, (_, weight) in zip(sentence.words, words, strict=True))]
             found += [(f"{a}+{b}", min(x, y, key=abs)) for (a, x), (b, y) in zip(words, words[1:], strict=False)]
         for phrase in sentence.phrases:
             weight = PLUMAGE_WEIGHTS[phrase.plumage] * (DENIED if phrase.negated else 1)

@@ -55,7 +55,9 @@ class Matcher:
         amount = len(asides) * is_article + GROUP_COUNTS * bool(groups)
         trust, claimed = amount / (amount + EVEN_AT), claims(phrases)
 
-        centre = trust * self.known.centre(self.topics.vector(topical), claimed)
+        centre = np.zeros_like(self.known.appearance[0])
+        if trust:
+            centre = trust * self.known.centre(self.topics.vector(topical), claimed)
         looks = max(1 - trust, LEAST_LOOKS) * self.looks.text(tokens(sentences, loose=not is_article))
         evidence = np.r_[trust * CLAIMS_WEIGHT * self.known.telling(claimed), looks, 0].astype(np.float32)
         scores = np.sort(self.known.appearance @ centre + self.known.evidence @ evidence)
@@ -74,7 +76,7 @@ class Matcher:
         return word.text in self.topics.rows and not word.is_visual and word.text not in self.looks.rows
 
     def _group_of(self, word: Word) -> str:
-        return "" if word.is_visual else self._groups.get(word.text, "")
+        return "" if word.is_visual and word.kind != "bird" else self._groups.get(word.text, "")
 
     @cached_property
     def _groups(self) -> dict[str, str]:

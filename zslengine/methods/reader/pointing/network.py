@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, gelu
 
 from zslengine.birds.marks.colours import palette, palette_shares
-from zslengine.birds.marks.evidence import COLOUR_SITES, Evidence, find_sites, gather_evidence
+from zslengine.birds.marks.evidence import COLOUR_SITES, Evidence, find_sites, gather_evidence, sites_in_view
 from zslengine.birds.parts.detector import Detections
 from zslengine.birds.phrases.maps import BirdLooks
 from zslengine.core.files import Arrays
@@ -55,7 +55,8 @@ class AreaEncoder(nn.Module):
     def look(self, crop: Image.Image, patches: Tensor, found: Detections) -> BirdLooks:
         patches, side = patches.float().cpu(), patches.shape[1]
         evidence = gather_evidence([crop], patches[:, 0, 0], patches, found)
-        centres, visible, _, alike, shares = (table[0, :COLOUR_SITES] for table in find_sites([crop], patches, found))
+        centres, _, _, alike, shares = (table[0, :COLOUR_SITES] for table in find_sites([crop], patches, found))
+        visible = torch.from_numpy(sites_in_view(found)[0, :COLOUR_SITES])
         pixels = torch.from_numpy(np.array(crop.resize((side * PIXELS_A_PATCH,) * 2, Image.Resampling.BOX)))
         core = avg_pool2d(palette_shares(pixels.float()).permute(2, 0, 1), PIXELS_A_PATCH)
         around = avg_pool2d(core, 3, stride=1, padding=1, count_include_pad=False)

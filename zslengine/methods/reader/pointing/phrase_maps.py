@@ -1,5 +1,6 @@
 """From typed words to a map on one bird, and from a place on it back to words."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -66,10 +67,9 @@ class PhraseMapper:
         site, pointer, sites = _site_at(x, y, looks), self._pointer, looks.sites.copy()
         sites[site] = (sites[site] + looks.patches[_patch_at(x, y, looks)]) / 2
         fitting = []
-        for rank, phrase in enumerate(pointer.phrases):
+        for rank, phrase in enumerate(self.part_phrases):
             first, second = words = phrase.split()
-            kinds = [own.kind for word in words if (own := self._vocabulary.meanings.get(word))]
-            if kinds == ["look", "place"] and (query := pointer.query(words, [[second]])).attention[site] > ATTENDS_FROM:
+            if (query := pointer.query(words, [[second]])).attention[site] > ATTENDS_FROM:
                 evidence = pointer.evidence(query, sites)
                 if (chance := float(pointer.chance(query, sites))) >= OFFERED_FROM:
                     # The telling phrase comes before the one that fits any bird, and the usual wording before the rare.
@@ -80,6 +80,12 @@ class PhraseMapper:
             if not (alike >= SYNONYMS_FROM).any():
                 chosen[first] = phrase, chance
         return list(chosen.values())[:count]
+
+    @cached_property
+    def part_phrases(self) -> list[str]:
+        """The captions' commonest that give a look and then a place."""
+        kind_of = {word: meaning.kind for word, meaning in self._vocabulary.meanings.items()}
+        return [own for own in self._pointer.phrases if [*map(kind_of.get, own.split())] == ["look", "place"]]
 
     def _known(self, word: Word) -> list[str]:
         """The captions' words that stand for it."""

@@ -14,7 +14,7 @@ from zslengine.birds.phrases.words import split_sentences
 
 FEWEST_SENTENCES = 5
 # A word that moves the odds less than this is left out of the run.
-LEAST_WEIGHT = 0.15
+LEAST_WEIGHT = 0.3
 _HEADING = re.compile(r"(?:\n\n|==+ ?)([A-Z][\w ,-]{2,40}?)(?: ?==+|\n)")
 _OF_LOOKS = re.compile("descri|appearance|plumage|identif|morpholog|colou?r", re.IGNORECASE)
 # These tell subspecies apart by their looks, so they are no examples either way.

@@ -1,6 +1,6 @@
 """What each word means: learnt from photos if captions use it, or else taken from the nearest word that they do use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -14,7 +14,7 @@ WELL_KNOWN_FROM = 25  # uses in the captions
 # A word is a place if a site gets this much of its attention. Any site with this share of that is part of the place.
 PLACE_FROM, ALSO_FROM = 0.25, 0.5
 # Cosines: between the learnt looks of a word and of a colour, and between two words by the text encoder.
-COLOUR_FROM, SAME_FROM = 0.75, 0.6
+COLOUR_FROM, SAME_FROM, SAME_COLOUR_FROM = 0.75, 0.74, 0.6
 
 
 def learn_meanings(
@@ -25,17 +25,24 @@ def learn_meanings(
     learnt = {word: _from_photos(word, kinds[word], pointer) for word in common if word in kinds}
     meanings = {word: meaning for word, meaning in learnt.items() if meaning} | dict(listed)
     anchors = [word for word in common if word in meanings]
-    rare = [word for word in {**kinds, **listed} if not set(word.split()) <= set(common)]
-    for word, cosines in zip(rare, embed(rare) @ embed(anchors).T if anchors else (), strict=False):
-        # Without a text encoder every cosine is 0, and the commonest word of the same meaning stands in.
-        nearest = [(anchors[at], cosines[at]) for at in np.argsort(-cosines, kind="stable")]
-        if word in listed:
-            own = listed[word]
-            same = max((anchor for anchor, _ in nearest), key=lambda anchor: _likeness(own, meanings[anchor]))
-            meanings[word] = own._replace(same_as=same) if _likeness(own, meanings[same]) else own
-        elif meaning := _borrowed(word, kinds[word], nearest, meanings):
+    sites = {word: FEATURES[pointer.attention([word]).argmax()] for word in anchors}
+    rare = [word for word in listed if not set(word.split()) <= set(common)]
+    for word, nearest in _by_nearness(rare, anchors, embed):
+        own = listed[word]
+        likeness = {anchor: _likeness(own, meanings[anchor], sites[anchor]) for anchor, _ in nearest}
+        if any(likeness.values()):
+            meanings[word] = own._replace(same_as=max(likeness, key=likeness.__getitem__))
+    unknown = [word for word in kinds if word not in meanings and " " not in word]
+    for word, nearest in _by_nearness(unknown, [word for word in meanings if " " not in word], embed):
+        if meaning := _borrowed(kinds[word], nearest, meanings, is_captioned=word in pointer.rows):
             meanings[word] = meaning
     return meanings
+
+
+def _by_nearness(words: list[str], others: list[str], embed: Embed) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+    """With cosines. Without a text encoder all are 0, and the others keep their order."""
+    for word, cosines in zip(words, embed(words) @ embed(others).T if words and others else (), strict=False):
+        yield word, [(others[at], cosines[at]) for at in np.argsort(-cosines, kind="stable")]
 
 
 def _from_photos(word: str, kind: str, pointer: Pointer) -> Meaning | None:
@@ -52,21 +59,24 @@ def _from_photos(word: str, kind: str, pointer: Pointer) -> Meaning | None:
     return Meaning("look", colour if colour and cosines[colour] >= COLOUR_FROM else "")
 
 
-def _borrowed(word: str, kind: str, nearest: list[tuple[str, float]], meanings: Mapping[str, Meaning]) -> Meaning | None:
-    anchor, cosine = next(((own, cosine) for own, cosine in nearest if meanings[own].kind == kind), ("", 0))
-    if cosine >= SAME_FROM and " " not in word:
-        return meanings[anchor]._replace(same_as=anchor)
+def _borrowed(
+    kind: str, nearest: list[tuple[str, float]], meanings: Mapping[str, Meaning], *, is_captioned: bool
+) -> Meaning | None:
+    word, cosine = next(((own, cosine) for own, cosine in nearest if meanings[own].kind == kind), ("", 0))
+    if cosine >= (SAME_COLOUR_FROM if word and meanings[word].colour else SAME_FROM):
+        meaning = meanings[word]._replace(same_as=meanings[word].same_as or word)
+        # A place that people seldom name is most often a small one.
+        return meaning._replace(scope="detail") if kind == "place" and not is_captioned else meaning
     # Even with no meaning, such a word lets the grammar read through "royal blue".
     return Meaning("look") if kind == "look" else Meaning("marking") if kind == "marking" else None
 
 
-def _likeness(first: Meaning, second: Meaning) -> int:
-    """Zero unless the second can stand in for the first."""
+def _likeness(first: Meaning, second: Meaning, site: str) -> int:
+    """Zero unless the second, whose learnt place is `site`, can stand in for the first."""
     if first.kind != second.kind or not (first.colour or first.features or first.forms):
         return 0
     if first.kind == "place":
-        shared = len(set(first.features) & set(second.features))
-        exact = first.features == second.features
-        return shared and 1 + 2 * (first.forms == second.forms) + 4 * exact + (first.scope == second.scope)
+        alike = 2 * (first.features == second.features) + (first.forms == second.forms)
+        return (site in first.features) * (1 + alike)
     near = {"rufous": "brown", "buff": "brown", "olive": "green"}.get(first.colour, first.colour)
     return ((first.colour == second.colour) + (second.colour in (first.colour, near))) * (first.forms == second.forms)

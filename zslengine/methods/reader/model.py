@@ -1,0 +1,148 @@
+"""The trained reader. It needs torch only to look at a new photo, and no text encoder at all."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from zslengine.birds.anatomy import ALL_PARTS
+from zslengine.birds.marks.vocabulary import MARKS
+from zslengine.birds.phrases.maps import BirdLooks, PhraseLinks, PhraseMap
+from zslengine.birds.phrases.parser import check_length, nothing_visual
+from zslengine.birds.phrases.phrase import Described, Phrase
+from zslengine.methods.common.rankings import ranking, standing
+from zslengine.methods.common.whitened_centres import WhitenedModel, photo_vectors
+from zslengine.methods.inputs.marks import stored_marks
+from zslengine.methods.model import FindsParts, PointsAtPhrases
+from zslengine.methods.reader.pointing.phrase_maps import PhraseMapper
+from zslengine.methods.reader.trained import TrainedReader, read_reader, write_reader
+from zslengine.methods.registry import model_of
+from zslengine.store.catalogue import detector_of, marks_of
+
+if TYPE_CHECKING:
+    import torch
+    from PIL import Image
+
+    from zslengine.birds.parts.detector import Detections
+    from zslengine.methods.reader.pointing.network import AreaEncoder
+
+# A species fits if some of its photos fit well, as its females may. Higher values heed the best photos more.
+BEST_PHOTOS = 24
+
+
+def species_scores(scores: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """From (..., photos) to (..., classes): a soft maximum over each class's photos, or -inf if it has none."""
+    pooled = np.full((*scores.shape[:-1], classes), -np.inf)
+    for label in np.intersect1d(labels, np.arange(classes)):
+        own = scores[..., labels == label]
+        pooled[..., label] = (logsumexp(BEST_PHOTOS * own, axis=-1) - np.log(own.shape[-1])) / BEST_PHOTOS
+    return pooled
+
+
+class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
+    def save(self, fitted: TrainedReader) -> None:
+        write_reader(self.run, fitted)
+
+    def load(self) -> TrainedReader:
+        return read_reader(self.run)
+
+    @cached_property
+    def detector(self) -> FindsParts:
+        return model_of(detector_of(self.run), FindsParts)
+
+    def phrases(self) -> dict[str, list[Phrase]]:
+        return dict(zip(self.fitted.classes.names, self.fitted.phrases, strict=True))
+
+    def describe(self, text: str) -> Described:
+        check_length(text)
+        if not (described := self.place(text)).phrases and not self.fitted.matcher.names_a_group(text):
+            raise nothing_visual()
+        return described
+
+    def place(self, text: str) -> Described:
+        return self.fitted.matcher.place(text)
+
+    def place_without(self, text: str, species: Collection[str]) -> Described:
+        return replace(self.fitted.matcher, known=self.fitted.matcher.known.without(set(species))).place(text)
+
+    def further_species(self) -> list[str]:
+        return [name for name in self.fitted.matcher.known.names if name not in self.fitted.classes.names]
+
+    def place_class(self, name: str) -> Described:
+        classes = self.fitted.classes
+        row = classes.names.index(name)
+        return Described(self.fitted.phrases[row], classes.centres[row], classes.claims[row])
+
+    def embed(self, vectors: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.fitted.photos.embed(vectors, marks)
+
+    def part_shares(self, centres: np.ndarray, claims: np.ndarray, vector: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        space = self.fitted.photos
+        # For one photo, its place among looks is linear in its appearance and its marks.
+        joined = np.r_[space.whitening(vector), space.marks.embed(marks[None])[0]]
+        length = max(float(np.linalg.norm(joined @ space.looks.projection)), 1e-9)
+        through_looks = claims[:, len(MARKS) : -1] @ space.looks.projection.T / length
+        on_appearance, on_marks = np.split(through_looks + np.c_[centres, claims[:, : len(MARKS)]], [len(vector)], axis=1)
+        weights, centred = space.marks.whitening.as_linear(on_marks, space.marks.filled(marks[None])[0])
+        shares = weights * centred @ np.equal.outer([mark.part for mark in MARKS], ALL_PARTS)
+        return shares + self.shares(*space.whitening.as_linear(on_appearance, vector))[:, :-1]  # type: ignore[misc]
+
+    def rank(self, described: Described, count: int, *, unseen_only: bool = False) -> dict[str, Any]:
+        scores = self._scores(described)
+        species = species_scores(scores, self.split.labels, len(self.split.classes))
+        return ranking(self.split, scores, species, count, unseen_only=unseen_only)
+
+    def contest(self, described: Described, vector: np.ndarray, marks: np.ndarray) -> dict[str, Any]:
+        (appearance,), (evidence,) = self.embed(vector[None], marks[None])
+        own, classes = appearance @ described.centre + evidence @ described.claims, self.fitted.classes
+        return standing(self.split, float(own), classes.centres @ appearance + classes.claims @ evidence)
+
+    def responses(self, text: str) -> np.ndarray:
+        scores = self._scores(self.place(text))
+        return scores - scores.mean()
+
+    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections") -> BirdLooks:
+        return self._encoder.look(crop, patches, found)
+
+    def check_phrase(self, text: str) -> None:
+        self._mapper.read(text)
+
+    def point_at(self, text: str, looks: BirdLooks) -> PhraseMap:
+        return self._mapper.point_at(text, looks)
+
+    def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
+        return self._mapper.phrases_at(x, y, looks, count)
+
+    def links(self, phrases: Collection[str] | None = None) -> PhraseLinks:
+        pointer = self.fitted.pointer
+        asked = self._mapper.part_phrases if phrases is None else phrases
+        known = [phrase for phrase in asked if phrase.split() and pointer.rows.keys() >= set(phrase.split())]
+        strengths = np.reshape([pointer.part_links(phrase.split()) for phrase in known], (-1, len(ALL_PARTS)))
+        return PhraseLinks(known, list(ALL_PARTS), strengths.T)
+
+    def own_marks(self, probabilities: np.ndarray) -> np.ndarray:
+        return self.fitted.colours(probabilities)
+
+    def common_marks(self) -> np.ndarray:
+        return self.fitted.colours.common
+
+    def _scores(self, described: Described) -> np.ndarray:
+        return self._photos[0] @ described.centre + self._photos[1] @ described.claims
+
+    @cached_property
+    def _photos(self) -> tuple[np.ndarray, np.ndarray]:
+        vectors = photo_vectors(self.detector.whole_features(), self.detector.part_features())
+        return self.embed(vectors, stored_marks(marks_of(self.run), len(vectors)))
+
+    @cached_property
+    def _mapper(self) -> PhraseMapper:
+        return PhraseMapper(self.fitted.pointer, self.fitted.matcher.vocabulary)
+
+    @cached_property
+    def _encoder(self) -> "AreaEncoder":
+        from zslengine.methods.reader.pointing.network import AreaEncoder
+
+        return AreaEncoder.restore(self.fitted.encoder)
