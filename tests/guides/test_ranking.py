@@ -124,3 +124,4 @@ def test_telling_marks_are_where_two_species_differ():
 
     found = telling_marks(marks(crown="red", wing="black"), marks(crown="blue", wing="black"), marks(crown="blue"))
     assert found == [("head", "red crown", "blue crown", "rival")]
+    assert telling_marks(marks(crown="red"), marks(), marks(crown="red")) == []

@@ -28,6 +28,8 @@ def filled_in(marks: np.ndarray, fallback: np.ndarray) -> np.ndarray:
 
 def telling_marks(species: np.ndarray, rival: np.ndarray, photo: np.ndarray) -> list[TellingMark]:
     """All three are (marks,). Traits that are known of both come first, then those that the photo is clearest on."""
+    if min(species.max(), rival.max()) < KNOWN_FROM:
+        return []  # every mark of the other would pass for a difference
     found = []
     for trait in TRAITS:
         ours, theirs, shown = species[trait.columns], rival[trait.columns], photo[trait.columns]

@@ -5,6 +5,7 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.guides import prepared
 from widgets.common.jobs import job_progress, watch_job
+from widgets.common.models import start_loading_names
 from widgets.common.text import literal
 from zslengine.core.errors import UserError
 from zslengine.encoders.image_text_files import DEFAULT_MODEL, download_size, is_on_disk
@@ -38,7 +39,10 @@ def show_guide_job(guide: FieldGuide) -> None:
 
 def offer_names(guide: FieldGuide) -> None:
     """Draws nothing once the names are in use. With the model on disk, encoding them starts unasked."""
-    if not (guide.model and guide.species) or ((namer := prepared(guide)) and namer.uses_names):
+    if not (guide.model and guide.species):
+        return
+    if (namer := prepared(guide)) and namer.uses_names:
+        start_loading_names(guide.model)  # while the viewer chooses a photo
         return
     if is_visitor():
         st.caption("The species' names are not used, since the owner of this app has not had them encoded.")

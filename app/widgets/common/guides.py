@@ -6,12 +6,12 @@ from dataclasses import replace
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.models import start_loading_names
 from widgets.common.text import literal
 from zslengine.core.errors import UserError
 from zslengine.encoders.image_text_files import is_on_disk
 from zslengine.guides.evidence import kinds_of, unread_names
 from zslengine.guides.namer import GuideNamer
-from zslengine.pipelines.guides.names import NameReader
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides import catalogue
 from zslengine.store.guides.catalogue import CUB
@@ -87,12 +87,6 @@ def unread_prompts(guide: FieldGuide) -> frozenset[str]:
     return unread
 
 
-@st.cache_resource(max_entries=1, show_spinner=False)
-def name_reader(model: str) -> NameReader:
-    """Use it only if the model `is_on_disk`, or it would be downloaded unasked."""
-    return NameReader(model)
-
-
 def prepared(guide: FieldGuide) -> GuideNamer | None:
     """It uses names once they are all encoded, and the other evidence until then. None if there is nothing to go by."""
     return _with_names(guide) or _without_names(guide)
@@ -103,9 +97,10 @@ def prepared(guide: FieldGuide) -> GuideNamer | None:
 def _with_names(guide: FieldGuide) -> GuideNamer | None:
     if not (guide.species and guide.model and is_on_disk(guide.model)):
         return None
-    if len(unread_names(guide, cache := guide_cache())) > NAMES_AT_ONCE:
+    if len(unread := unread_names(guide, cache := guide_cache())) > NAMES_AT_ONCE:
         return None
-    name_reader(guide.model).encode_names(guide, cache)
+    if unread:
+        start_loading_names(guide.model).result().encode_names(guide, cache)
     return GuideNamer(guide, cache=cache)
 
 

@@ -1,12 +1,13 @@
 """The models for photos: loaded once for all viewers, in the background."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from widgets.common.runs import BY_CONTENT
 from zslengine.pipelines.grounding.runs import GroundingRuns
+from zslengine.pipelines.guides.names import NameReader
 
 if TYPE_CHECKING:
     from zslengine.pipelines.grounding.grounder import Grounder
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _loader = ThreadPoolExecutor(max_workers=1)
 
 
-def _has_not_failed(loading: "Future[Grounder]") -> bool:
+def _has_not_failed(loading: Future[Any]) -> bool:
     """A failed load is tried again, since the user may have supplied the backbone meanwhile."""
     return not loading.done() or loading.exception() is None
 
@@ -25,5 +26,17 @@ def start_loading(runs: GroundingRuns) -> "Future[Grounder]":
         from zslengine.pipelines.grounding.grounder import Grounder
 
         return Grounder(runs)
+
+    return _loader.submit(load)
+
+
+@st.cache_resource(max_entries=1, show_spinner=False, validate=_has_not_failed)
+def start_loading_names(model: str) -> Future[NameReader]:
+    """Only for a model that `is_on_disk`, since any other would be downloaded unasked."""
+
+    def load() -> NameReader:
+        reader = NameReader(model)
+        _ = reader.model
+        return reader
 
     return _loader.submit(load)

@@ -14,7 +14,7 @@ def folder_page(name: str) -> None:
     folder = sorted_folder(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(literal(f"{printable(folder.request.folder.name)}, sorted by {folder.guide.name}"), anchor=False)
-        review = {"guide": folder.guide.name, "view": SORT_VIEW, "sort": name}
+        review = {"guide": folder.guide.name, "view": SORT_VIEW, "folder": name}
         st.page_link("views/guides.py", label="Review the photos", icon=":material/grid_view:", query_params=review)
     scene = _scene(folder)
     with st.container(gap="xsmall"):

@@ -49,6 +49,7 @@ def _chosen(folder: SortedFolder) -> list[SortedPhoto]:
             "Show",
             [own.capitalize() for own in ("all", *get_args(Status), "corrected")],
             default="All",
+            wrap=True,
             required=True,
             key="status",
             bind="query-params",
@@ -83,9 +84,11 @@ def _card(folder: SortedFolder, photo: SortedPhoto) -> None:
     badge = ":blue-badge[corrected]" if photo.corrected else f":{_COLOURS[photo.status]}-badge[{photo.status}]"
     st.markdown(f"{badge} :small[:gray[{literal(path)}]]")
     st.markdown(_answers(photo))
-    if not photo.corrected:
+    if photo.status in ("named", "doubtful") and not photo.corrected:
         lines = list(map(_mark, folder.telling_marks(photo)))
-        if photo.status != "not listed" and (kinds := folder.named_by(photo)):
+        if photo.runner_up and not lines:
+            lines.append(":gray[No known mark tells the two apart. Descriptions or photos of both would help.]")
+        if kinds := folder.named_by(photo):
             lines.append(f":gray[By {', '.join(kinds)}]")
         if lines:
             st.markdown("  \n".join(f":small[{line}]" for line in lines))

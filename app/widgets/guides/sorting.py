@@ -52,10 +52,10 @@ def sort_panel(guide: FieldGuide) -> None:
     if not sorts:
         return
     if (wanted := st.session_state.pop("next_sort", None)) in sorts:
-        st.session_state["sort"] = wanted
+        st.session_state["folder"] = wanted
     bar = st.container(horizontal=True, vertical_alignment="center")
     name = bar.selectbox(
-        "Sorted folder", sorts, key="sort", bind="query-params", label_visibility="collapsed", width=260
+        "Sorted folder", sorts, key="folder", bind="query-params", label_visibility="collapsed", width=260
     )
     if bar.button("Another folder", icon=":material/create_new_folder:"):
         _another_folder(guide)
@@ -153,9 +153,9 @@ def _ways_out(folder: SortedFolder) -> None:
 
 
 def _summary(folder: SortedFolder) -> None:
-    with st.container(horizontal=True, gap="large", vertical_alignment="center", key="sort-counts"):
+    with st.container(horizontal=True, key="sort-counts"):
         for status, count in folder.counts.items():
-            st.metric(status.capitalize(), f"{count:,}", help=_MEANINGS[status], width="content")
+            st.metric(status.capitalize(), f"{count:,}", help=_MEANINGS[status], width=105)
     how = "each photo alone" if folder.request.alone else "the photos helping each other"
     facts = [f"{printable(folder.request.folder)}, by {', '.join(folder.namer.kinds)}, with {how}.", *folder.notes]
     st.caption(literal(printable(" ".join([*facts, *[WEB_TRAINED] * folder.namer.uses_names]))))

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from widgets.common.add_species import add_species, saved_note
-from widgets.common.guides import name_reader, prepared
+from widgets.common.guides import prepared
+from widgets.common.models import start_loading_names
 from widgets.common.text import literal, probability_text
 from widgets.common.uploads import PhotoQuery
 from zslengine.pipelines.grounding.result import Grounding, warning
@@ -21,7 +22,7 @@ def name_bird(query: PhotoQuery, found: Grounding, guide: FieldGuide, runs: Grou
     key = (guide.model, *found.box.tolist())
     if namer.uses_names and key not in query.embeddings:
         with st.spinner("Comparing the bird with the names"):
-            query.embeddings[key] = name_reader(str(guide.model)).embed(query.photo, found.box)
+            query.embeddings[key] = start_loading_names(str(guide.model)).result().embed(query.photo, found.box)
     return named_by_guide(found, namer, query.embeddings[key] if namer.uses_names else None)
 
 
