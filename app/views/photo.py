@@ -18,7 +18,7 @@ from zslengine.pipelines.grounding.runs import naming_run
 from zslengine.store.guides.catalogue import CUB
 
 PICK = "Pick or crop"
-FIELD_WIDTH = 170  # two fit side by side on a phone
+FIELD_WIDTH = 160  # two fit side by side on a phone
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("What this bird is, and how it looks", anchor=False)

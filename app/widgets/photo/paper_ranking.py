@@ -16,6 +16,8 @@ from zslengine.pipelines.grounding.result import Grounding
 
 def show_paper_ranking(photo: Photo, grounding: Grounding) -> None:
     report = grounding.report()
+    article = literal(species_name(report["article"]))
+    st.caption(f"Words from the article of the nearest of CUB's species, whatever the guide: **{article}**.")
     # The style sheet shows one of the two, since a narrow window has no room for labels beside the photo.
     with st.container(key="photo-frame", height="stretch"):
         show_chart(grounded_photo(photo, report), "figure", "The photo with its part boxes and terms")
@@ -27,7 +29,6 @@ def show_paper_ranking(photo: Photo, grounding: Grounding) -> None:
         rows.append(f'<div class="part-terms" style="border-color: {PART_COLOURS[name]}"><b>{name}</b> {terms}</div>')
     st.html("".join(rows))
     st.caption(
-        f"The paper's ranking of the words in the {literal(species_name(report['article']))} article, by what each "
-        "adds to that species' score through this part. It favours words that tell species apart, such as their "
-        "names, whatever the photo shows. Whatever the guide, the article is that of the nearest of CUB's species."
+        "The paper's ranking of the words in that article, by what each adds to that species' score through this "
+        "part. It favours words that tell species apart, such as their names, whatever the photo shows."
     )
