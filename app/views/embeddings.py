@@ -5,9 +5,16 @@ import streamlit as st
 from widgets.common.exports import export_menu
 from widgets.common.folders import link_to_downloads
 from widgets.common.runs import show_protocol
-from widgets.common.tables import downloads, short_table
+from widgets.common.tables import short_table
 from widgets.common.text import literal
-from widgets.embeddings.explorer import choose_pair, photos_for, scene_of, serve_explorer, show_explorer
+from widgets.embeddings.explorer import (
+    choose_pair,
+    class_downloads,
+    photos_for,
+    scene_of,
+    serve_explorer,
+    show_explorer,
+)
 from widgets.embeddings.folder_page import folder_page
 from widgets.embeddings.layout_panel import layout_menu, watch_layout_job
 from zslengine.analysis.embeddings.biases import measures_table
@@ -32,11 +39,16 @@ with st.container(gap="xsmall"):
     st.markdown(literal(story(pair)))
     fitted = watch_layout_job()
     show_explorer(scene, thumbnails, photo_note, fitted)
-downloads(pair.class_table(), "twins-by-class")
+class_downloads(scene)
 
 st.subheader("The four biases, and hubness", anchor=False)
 st.caption(MEASURES_INTRODUCTION)
-short_table(measures_table(pair.atlas, pair.models), "biases", "AIBE's four biases and hubness, for both models")
+short_table(
+    measures_table(pair.atlas, pair.models),
+    "biases",
+    "AIBE's four biases and hubness, for both models",
+    about=pair.names,
+)
 
 for shown in (versus, run) if versus else (run,):
     with st.container(gap=None):

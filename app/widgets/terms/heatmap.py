@@ -10,9 +10,11 @@ from widgets.common.charts import show_chart
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.terms import term_heatmap
+from zslengine.data.dataset import species_name
 
 # A choice is held in the URL, and outlasts a visit to another tab.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "page"}
+Cell = tuple[str, str]  # a term and a part
 COUNTS = [21, 42, 70, 140]
 # A longer heatmap scrolls on its own, so that what a click brings up stays in view.
 TALLEST = 500
@@ -24,7 +26,12 @@ CLUSTER_HELP = "Put terms side by side that link to the same parts in the same p
 
 
 def term_by_part(
-    controls: DeltaGenerator, place: DeltaGenerator, links: TermLinks, label: int | None, word_list: str | None
+    controls: DeltaGenerator,
+    place: DeltaGenerator,
+    links: TermLinks,
+    label: int | None,
+    word_list: str | None,
+    cell: Cell | None,
 ) -> None:
     with controls:
         search = st.text_input(
@@ -53,26 +60,35 @@ def term_by_part(
         return
 
     columns = connectivity.strongest_terms(strengths, allowed, count)
+    order = "clustered" if cluster else "grouped by their strongest part"
     if cluster:
         columns = connectivity.clustered(strengths, columns)
     scrolls = len(columns) > COUNTS[0]
+    if cell and (own := text.terms.index(cell[0])) not in columns and in_scope[own]:
+        columns = np.insert(columns, 0, own)
+        order = f"the chosen one first and the rest {order}"
     with place.container(height=TALLEST if scrolls else "content", border=False):
-        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale)
+        terms, whose = (
+            [text.terms[column] for column in columns],
+            "all species" if label is None else species_name(text.classes[label]),
+        )
+        _clickable(links.parts, terms, strengths[:, columns], scale, cell, whose)
     place.caption(
-        f"{len(columns)} of {allowed.sum():,} terms, {'clustered' if cluster else 'grouped by their strongest part'}. "
+        f"{len(columns)} of {allowed.sum() + (~allowed[columns]).sum():,} terms, {order}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
         f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it suppressed."
     )
 
 
-def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None) -> None:
+def _clickable(
+    parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None, whose: str
+) -> None:
     def choose_cell() -> None:
         for point in st.session_state["heatmap"].selection.points[-1:]:
             row, column = divmod(point["point_index"], len(parts))
             if row < len(terms):
                 st.session_state.update(term=terms[row], part=parts[column])
 
-    chosen = st.session_state.get("term"), st.session_state.get("part")
     shades = connectivity.scaled(strengths, scale) if scale else None
-    figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=chosen)
-    show_chart(figure, "heatmap", "The strength of each term's link to each part", on_select=choose_cell)
+    figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=cell or (None, None))
+    show_chart(figure, "heatmap", f"Links between terms and parts, for {whose}", on_select=choose_cell)
