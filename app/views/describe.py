@@ -92,7 +92,7 @@ with side:
         main.info(literal(str(error)), icon=":material/edit_note:")
         st.stop()
     read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
-    st.caption(f"**Read with a word list:** {literal('; '.join(read))}.")
+    st.caption(f"**Read as:** {literal('; '.join(read))}.")
     if st.button("Save as a species", icon=":material/bookmark_add:"):
         add_species(description=typed)
     if guide := saved_note():
@@ -117,7 +117,7 @@ if can_ground(run):
             picture.image(query.thumbnail(), alt=literal(query.name))
             with ranks:
                 if grounding:
-                    show_contest(describer.contest(described, grounding.text_features, grounding.marks))
+                    show_contest(describer.contest(described, grounding.text_features, grounding.table_marks))
                     show_verdicts(grounding.judged(described.phrases))
                 else:
                     st.caption("No bird found. Crop it on the Photo page.")

@@ -60,7 +60,7 @@ with side:
         show_downloads(query, named)
     if described:
         st.markdown("**By description alone**", help="Your description against the articles of CUB's species.")
-        show_contest(describer_of(runs[ReadsDescriptions]).contest(described, found.text_features, found.marks))
+        show_contest(describer_of(runs[ReadsDescriptions]).contest(described, found.text_features, found.table_marks))
     st.caption(f"The models run on {start_loading(runs).result().device_title}.")
 
 marks, why, paper, pick = main.tabs(

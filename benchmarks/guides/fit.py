@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from benchmarks.guides.fitting import fit_constants
@@ -26,8 +25,7 @@ def main(
         birds = read_training_birds(folder, progress)
     groups = held_out_scores(birds.vectors)
     write_json(NOVELTY_FILE, (novelty := fit_novelty(groups)).model_dump())
-    species = np.arange(len(birds.with_model.claims))
-    constants = fit_constants(DEFAULT_IMAGE_TEXT_MODEL, birds.with_model, birds.with_any, species)
+    constants = fit_constants(DEFAULT_IMAGE_TEXT_MODEL, birds.with_model, birds.with_any, birds.halves)
     write_json(CONSTANTS_FILE, constants.model_dump())
     if page:
         header = ["birds", "with the run's own calibration", "as shipped"]

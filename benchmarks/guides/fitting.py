@@ -34,15 +34,15 @@ RIDGE = 5e-4
 LEADS = {"names": ("descriptions", "names"), "photos": ("photos",), "descriptions": ("descriptions",)}
 
 
-def fit_constants(model: str, with_model: Birds, with_any: Birds, species: np.ndarray) -> Constants:
-    """The two sets of birds differ in how the image-and-text model's cosines are scaled."""
-    fusions = [_fit_fusion(birds, species) for birds in (with_model, with_any)]
+def fit_constants(model: str, with_model: Birds, with_any: Birds, pools: list[np.ndarray]) -> Constants:
+    """The two sets of birds differ in how the image-and-text model's cosines are scaled. A trial keeps to one pool."""
+    fusions = [_fit_fusion(birds, pools) for birds in (with_model, with_any)]
     for fusion in fusions:
         fusion.weights[MANY_PHOTOS] = _many_photos()
     random, refinement = np.random.default_rng(0), {}
     for lead, kinds in LEADS.items():
         birds, fusion = (with_model, fusions[0]) if "names" in kinds else (with_any, fusions[1])
-        folders = [_folder(birds, species, kinds, at, random) for at in range(FOLDERS)]
+        folders = [_folder(birds, pools[at % len(pools)], kinds, at, random) for at in range(FOLDERS)]
         refinement[lead] = _fit_refinement(birds, folders, fusion)
     return Constants(
         image_text_model=model, with_that_model=fusions[0], with_any_model=fusions[1], refinement=refinement
@@ -71,11 +71,11 @@ def _many_photos() -> dict[str, float]:
     }
 
 
-def _fit_fusion(birds: Birds, species: np.ndarray) -> Fusion:
+def _fit_fusion(birds: Birds, pools: list[np.ndarray]) -> Fusion:
     random = np.random.default_rng(0)
-    weights = _fit_weights(birds, [_guide(birds, species, random) for _ in range(GUIDES)])
-    links = _fit_links(birds, [_folder(birds, species, ("names",), at, random) for at in range(FOLDERS)])
-    return Fusion(weights=weights, links=links)
+    weights = _fit_weights(birds, [_guide(birds, pools[at % len(pools)], random) for at in range(GUIDES)])
+    folders = [_folder(birds, pools[at % len(pools)], ("names",), at, random) for at in range(FOLDERS)]
+    return Fusion(weights=weights, links=_fit_links(birds, folders))
 
 
 def links_of(birds: Birds, folder: Trial, weights: list[float]) -> Links:

@@ -9,12 +9,14 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.guides.simulation import Birds
+from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
 from zslengine.data.photos import read_photo
 from zslengine.data.species_lists import read_species_list
 from zslengine.data.text_files import read_text
-from zslengine.guides.evidence import built_in_models, encoded_descriptions, encoded_names, gather
+from zslengine.guides.evidence import built_in_models, encoded_names, gather
 from zslengine.guides.fusion import centred, photo_cues
+from zslengine.guides.texts import without_names
 from zslengine.pipelines.guides.names import NameReader
 from zslengine.pipelines.guides.readings import PhotoReader
 from zslengine.store.array_cache import ArrayCache
@@ -29,6 +31,7 @@ class TrainingBirds(NamedTuple):
     with_model: Birds
     with_any: Birds
     vectors: np.ndarray  # (photos, width) before any whitening
+    halves: list[np.ndarray]  # of the species. Those of one half may compete; see `held_out_descriptions`
 
 
 def chosen_photos(folder: Path, names: list[str], scratch: Path) -> list[tuple[int, Path]]:
@@ -60,7 +63,8 @@ def read_training_birds(folder: Path, progress: Progress) -> TrainingBirds:
         for name in ("vector", "marks", "image")
     )
     (common, groups), (scientific, _) = encoded_names(guide, cache), encoded_names(in_latin, cache)
-    texts = gather(guide, encoded_descriptions(guide, cache, progress), common, photos=False, weak_on_latin=False)
+    halves = np.array_split(np.random.default_rng(0).permutation(len(listed)), 2)
+    texts = gather(guide, held_out_descriptions(guide, halves), common, photos=False, weak_on_latin=False)
     appearance, embedded_marks = (table.astype(np.float32) for table in models.text.embed(vectors, marks))
     cues = photo_cues(appearance, embedded_marks, images, groups, models.seen_centres, scale=False)
     birds = Birds(
@@ -69,7 +73,16 @@ def read_training_birds(folder: Path, progress: Progress) -> TrainingBirds:
     common, groups = centred(common, groups)
     cues = photo_cues(appearance, embedded_marks, images, groups, models.seen_centres, scale=True)
     with_any = replace(birds, cues=cues, images=images[:, :0], common_names=common, scientific_names=None)
-    return TrainingBirds(birds, with_any, vectors)
+    return TrainingBirds(birds, with_any, vectors, halves)
+
+
+def held_out_descriptions(guide: FieldGuide, halves: list[np.ndarray]) -> list[Arrays | None]:
+    """The reader may have learnt from these species, so it places each without any species of that half."""
+    reader, placed = built_in_models().text, {}
+    for half in halves:
+        texts = [without_names(guide.species[row]) for row in half]
+        placed |= dict(zip(half, reader.place_without(texts, [guide.names[row] for row in half]), strict=True))
+    return [{"centre": placed[row].centre, "claims": placed[row].claims} for row in sorted(placed)]
 
 
 def _shrunk(file: Path, seed: int, scratch: Path) -> Path:

@@ -18,8 +18,8 @@ Fold = tuple[Constants, np.ndarray]  # and the species that they were not fitted
 
 
 def folds_of(birds: TrainingBirds, model: str) -> list[Fold]:
-    halves = np.array_split(np.random.default_rng(0).permutation(len(birds.with_model.claims)), 2)
-    return [(fit_constants(model, birds.with_model, birds.with_any, halves[1 - at]), halves[at]) for at in (0, 1)]
+    halves = birds.halves
+    return [(fit_constants(model, birds.with_model, birds.with_any, [halves[1 - at]]), halves[at]) for at in (0, 1)]
 
 
 def validation_table(birds: TrainingBirds, folds: list[Fold]) -> str:

@@ -1,7 +1,7 @@
 """A run's trained model, and what it may be able to do. Pages and pipelines ask for these, never for a method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -185,12 +185,12 @@ class PointsAtPhrases(ReadsDescriptions):
         """The captions' phrases that fit a point of the crop, best first, with their chances. None, off the bird."""
 
     @abstractmethod
-    def links(self, phrases: "Collection[str] | None" = None) -> "PhraseLinks":
-        """Of those of the phrases whose words the captions had, or else of the captions' commonest."""
+    def links(self, phrases: Collection[str] | None = None) -> "PhraseLinks":
+        """Of those phrases that the captions' words can make, or else of the captions' commonest."""
 
     @abstractmethod
     def responses(self, text: str) -> np.ndarray:
-        """(photos,) how well each of the split's photos fits a phrase."""
+        """(photos,) how well each of the split's photos fits a phrase: above 0 where it shows."""
 
     @abstractmethod
     def own_marks(self, probabilities: np.ndarray) -> np.ndarray:
@@ -201,12 +201,8 @@ class PointsAtPhrases(ReadsDescriptions):
         """(marks,) flags for those that say little, since most birds have them."""
 
     @abstractmethod
-    def further_species(self) -> list[str]:
-        """Those that it learnt from besides the split's."""
-
-    @abstractmethod
-    def place_without(self, text: str, species: Collection[str]) -> "Described":
-        """As if it had not learnt from these further species."""
+    def place_without(self, texts: Sequence[str], species: Collection[str]) -> list["Described"]:
+        """As if it had not learnt from these species."""
 
 
 class GivesFeatures(Model[Any]):

@@ -13,8 +13,8 @@ from widgets.common.guides import (
     update_guide,
 )
 from widgets.common.text import literal, reporting_errors
-from zslengine.birds.phrases.parser import check_description
 from zslengine.core.errors import UserError
+from zslengine.guides.evidence import check_description
 from zslengine.store.guides.catalogue import CUB
 from zslengine.store.guides.guide import Example, FieldGuide, Species
 

@@ -14,9 +14,10 @@ from widgets.common.uploads import release
 from widgets.guides.changes import finish
 from widgets.guides.evidence import names_in_use
 from widgets.guides.making import add_list_button, copy_button
-from zslengine.birds.phrases.parser import MAX_CHARACTERS, check_description
+from zslengine.birds.phrases.parser import MAX_CHARACTERS
 from zslengine.core.errors import UserError
 from zslengine.data.photos import decode_photo
+from zslengine.guides.evidence import check_description
 from zslengine.pipelines.grounding.runs import grounding_runs
 from zslengine.pipelines.guides.grounding import example_of
 from zslengine.pipelines.guides.readings import photo_digest

@@ -7,7 +7,9 @@ from zslengine.birds.marks.vocabulary import COLUMN_OF, Mark, part_of
 from zslengine.birds.phrases.vocabulary import Meaning
 from zslengine.birds.phrases.words import Word
 
-WHOLE_BIRD = Meaning("place", features=("crown", "nape", "throat", "back", "wing", "tail", "breast", "belly"), scope="bird")
+WHOLE_BIRD = Meaning(
+    "place", features=("crown", "nape", "throat", "back", "wing", "tail", "breast", "belly"), scope="bird"
+)
 _BARE_PARTS = {"bill", "eye", "leg"}
 # A bill has one shape, which its most telling word gives: "long and curved" is curved.
 _BILLS = ("specialised", "hooked", "curved", "needle", "spatulate", "dagger", "cone", "all-purpose")
@@ -40,9 +42,9 @@ def ground_colours(looks: Sequence[Word]) -> list[str]:
     """ "Greyish brown" is brown, a "white-tipped tail" is not white, and "brown streaked with black" is not black."""
     colours: list[str] = []
     for word, following in pairwise([*looks, Word("", 0, 0)]):
-        if _marks_it(word) and (following.meaning.colour or following.kind == "with") and not word.hyphenated:
-            if colours or following.kind == "with":
-                break
+        leads_to_markings = following.kind == "with" or (colours and following.meaning.colour)
+        if _marks_it(word) and leads_to_markings and not word.hyphenated:
+            break
         tint = following.meaning.colour and (following.hyphenated or word.text.endswith(("ish", "y", "en", "slate")))
         if word.meaning.colour and not tint and not (following.hyphenated and _marks_it(following)):
             colours.append(word.meaning.colour)

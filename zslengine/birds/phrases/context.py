@@ -6,7 +6,19 @@ from zslengine.birds.phrases.phrase import Plumage
 from zslengine.birds.phrases.words import PLUMAGES, SEASONS, UNKNOWN, Word
 
 _OWN_SPECIES = {"it", "its", "this", "they", "their", "these", ";"}
-_COMPARING = {"than", "unlike", "like", "similar", "resemble", "resembles", "resembling", "from", "confused", "compared", "as"}
+_COMPARING = {
+    "than",
+    "unlike",
+    "like",
+    "similar",
+    "resemble",
+    "resembles",
+    "resembling",
+    "from",
+    "confused",
+    "compared",
+    "as",
+}
 
 
 def plumages(words: Sequence[Word], carried: Plumage) -> list[Plumage]:
@@ -22,7 +34,9 @@ def plumages(words: Sequence[Word], carried: Plumage) -> list[Plumage]:
             if at - compared_at <= 3:
                 compared_at = at - 2  # in "duller than the adult male", neither word is the subject
             else:
-                adjoining = at - named_at == 1 or (at - named_at <= 3 and words[named_at + 1].kind in ("and", ",", "on"))
+                adjoining = at - named_at == 1 or (
+                    at - named_at <= 3 and words[named_at + 1].kind in ("and", ",", "on")
+                )
                 both_sexes = adjoining and {PLUMAGES[words[named_at].text], named} == {"male", "female"}
                 current = "" if both_sexes else _together(current, named) if adjoining else _after(current, word)
                 named_at = at

@@ -98,10 +98,10 @@ class _Sentence:
         if has_noun and len(stops) > 1 and (subject or self.kind(first - 1) == "is") and self.is_place(stop):
             stop, has_noun = stops[-2], False  # "the tail is black, white belly"
         is_free = bool(subject) and (subject[0] not in self.taken or self.kind(first - 1) == "is")
-        if subject and (not has_noun or (is_free and not self.runs[stop].having("marking"))):
-            if not (has_noun and self.is_place(stop) and self.kind(stop + 1) not in ("look", "is")):
-                self.add(first, stop, subject, min(subject), stop)
-                return stop
+        needs_look = has_noun and self.is_place(stop) and self.kind(stop + 1) not in ("look", "is")
+        if subject and not needs_look and (not has_noun or (is_free and not self.runs[stop].having("marking"))):
+            self.add(first, stop, subject, min(subject), stop)
+            return stop
         if has_noun:
             self.bind_to_nouns(first, stop)
         elif places := self.places_on(stop):

@@ -25,16 +25,16 @@ _HEAD, _ABOVE, _BELOW = ("crown", "nape", "throat"), ("back", "wing", "nape"), (
 
 COLOURS = _each({
     "black": "black blackish blacker ebony jet_black",
-    "blue": "blue bluish blueish bluer azure cerulean cobalt indigo turquoise ultramarine navy cyan sky_blue",
-    "brown": "brown brownish browner chocolate sepia umber bronze bronzy earth_brown",
-    "buff": "buff buffy buffish buffier tan beige cream creamy sandy tawny fawn ochre ochraceous fulvous straw horn",
+    "blue": "blue bluish blueish bluer azure cerulean cobalt indigo turquoise ultramarine navy cyan sapphire teal sky_blue",
+    "brown": "brown brownish browner chocolate sepia umber taupe bronze bronzy earth_brown",
+    "buff": "buff buffy buffish buffier tan beige cream creamy sandy tawny fawn ochre ochraceous fulvous straw horn khaki",
     "green": "green greenish greener emerald lime",
     "grey": "grey gray greyish grayish greyer grayer slate slaty slatey ash ashy silver silvery charcoal sooty dusky",
     "olive": "olive olivaceous olive_green",
     "orange": "orange orangish orangey amber peach apricot",
-    "pink": "pink pinkish pinker rose rosy salmon flesh fleshy",
-    "purple": "purple purplish violet lilac lavender mauve magenta",
-    "red": "red reddish redder scarlet crimson vermilion vermillion ruby carmine maroon rose_red brick_red blood_red",
+    "pink": "pink pinkish pinker rose rosy salmon flesh fleshy fuchsia coral",
+    "purple": "purple purplish violet lilac lavender mauve magenta plum",
+    "red": "red reddish redder scarlet crimson vermilion vermillion ruby carmine maroon burgundy cherry rose_red brick_red blood_red",
     "rufous": "rufous rufescent chestnut rust rusty russet cinnamon copper coppery ginger auburn mahogany"
               " reddish_brown red_brown rust_red rusty_red",
     "white": "white whitish whiter ivory snowy snow_white",
@@ -108,9 +108,7 @@ PLACES = _each({
 PART_OF_WORD = {
     word: part_of(own.features[0]) for word, own in PLACES.items() if len({*map(part_of, own.features)}) == 1
 }
-SIDES = _each(
-    {_place(_ABOVE, "region"): "above on_top dorsally", _place(_BELOW, "region"): "below beneath underneath"}
-)
+SIDES = _each({_place(_ABOVE, "region"): "above on_top dorsally", _place(_BELOW, "region"): "below beneath underneath"})
 # The second half of "red-breasted", and the noun that it stands for.
 _NOUN_OF = _each({
     "crown": "crowned", "cap": "capped", "crest": "crested", "bill": "billed beaked", "eye": "eyed",
@@ -133,7 +131,9 @@ _OTHER_LOOKS = (
     " indistinct broken shaggy two coloured colored shaped off slight contrasting upper lower outer inner central entire"
 )
 _WHOLE_BIRD = "bird birds songbird seabird passerine plumage body feather feathers color colour coloration colouration"
-_NOT_THE_BIRD = "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers leaves seeds list"
+_NOT_THE_BIRD = (
+    "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers leaves seeds list"
+)
 
 _LOOKS = {*COLOURS, *PATTERNS, *_OTHER_LOOKS.split()}.union(*SHAPES.values())
 WORD_LIST = Vocabulary(

@@ -1,6 +1,6 @@
 """The trained reader. It needs torch only to look at a new photo, and no text encoder at all."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 # A species fits if some of its photos fit well, as its females may. Higher values heed the best photos more.
 BEST_PHOTOS = 24
+SHOWS_FROM = 0.5  # standard deviations above the usual photo
 
 
 def species_scores(scores: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
@@ -65,11 +66,9 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
     def place(self, text: str) -> Described:
         return self.fitted.matcher.place(text)
 
-    def place_without(self, text: str, species: Collection[str]) -> Described:
-        return replace(self.fitted.matcher, known=self.fitted.matcher.known.without(set(species))).place(text)
-
-    def further_species(self) -> list[str]:
-        return [name for name in self.fitted.matcher.known.names if name not in self.fitted.classes.names]
+    def place_without(self, texts: Sequence[str], species: Collection[str]) -> list[Described]:
+        matcher = replace(self.fitted.matcher, known=self.fitted.matcher.known.without(set(species)))
+        return [matcher.place(text) for text in texts]
 
     def place_class(self, name: str) -> Described:
         classes = self.fitted.classes
@@ -85,7 +84,9 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
         joined = np.r_[space.whitening(vector), space.marks.embed(marks[None])[0]]
         length = max(float(np.linalg.norm(joined @ space.looks.projection)), 1e-9)
         through_looks = claims[:, len(MARKS) : -1] @ space.looks.projection.T / length
-        on_appearance, on_marks = np.split(through_looks + np.c_[centres, claims[:, : len(MARKS)]], [len(vector)], axis=1)
+        on_appearance, on_marks = np.split(
+            through_looks + np.c_[centres, claims[:, : len(MARKS)]], [len(vector)], axis=1
+        )
         weights, centred = space.marks.whitening.as_linear(on_marks, space.marks.filled(marks[None])[0])
         shares = weights * centred @ np.equal.outer([mark.part for mark in MARKS], ALL_PARTS)
         return shares + self.shares(*space.whitening.as_linear(on_appearance, vector))[:, :-1]  # type: ignore[misc]
@@ -102,7 +103,7 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
 
     def responses(self, text: str) -> np.ndarray:
         scores = self._scores(self.place(text))
-        return scores - scores.mean()
+        return scores - scores.mean() - SHOWS_FROM * scores.std()
 
     def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections") -> BirdLooks:
         return self._encoder.look(crop, patches, found)
@@ -117,11 +118,10 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
         return self._mapper.phrases_at(x, y, looks, count)
 
     def links(self, phrases: Collection[str] | None = None) -> PhraseLinks:
-        pointer = self.fitted.pointer
         asked = self._mapper.part_phrases if phrases is None else phrases
-        known = [phrase for phrase in asked if phrase.split() and pointer.rows.keys() >= set(phrase.split())]
-        strengths = np.reshape([pointer.part_links(phrase.split()) for phrase in known], (-1, len(ALL_PARTS)))
-        return PhraseLinks(known, list(ALL_PARTS), strengths.T)
+        known = {phrase: words for phrase in asked if (words := self._mapper.captions_words(phrase))}
+        strengths = np.reshape([*map(self.fitted.pointer.part_links, known.values())], (-1, len(ALL_PARTS)))
+        return PhraseLinks(list(known), list(ALL_PARTS), strengths.T)
 
     def own_marks(self, probabilities: np.ndarray) -> np.ndarray:
         return self.fitted.colours(probabilities)

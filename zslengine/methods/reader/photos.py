@@ -59,7 +59,9 @@ def vectors_and_marks(trainer: Trainer, views: Sequence[View]) -> tuple[np.ndarr
     """As the detector and the marks run store them for the split's photos."""
     reducer = model_of(cast(RunFolder, trainer.plan.source), FindsParts).reducer()
     reader = model_of(cast(RunFolder, trainer.marks), ReadsMarks).reader(trainer.device)
-    vectors, marks = (np.empty((len(views), trainer.tables[name].shape[1]), np.float32) for name in ("features", "marks"))
+    vectors, marks = (
+        np.empty((len(views), trainer.tables[name].shape[1]), np.float32) for name in ("features", "marks")
+    )
     for at, seen in enumerate(seen_in(trainer, views, "Looking at further species") if views else ()):
         rows = slice(at * BATCH, (at + 1) * BATCH)
         vectors[rows] = photo_vectors(seen.whole.numpy(), reducer(pool_parts(seen.patches, seen.found.parts)))

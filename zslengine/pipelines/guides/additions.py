@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from zslengine.birds.phrases.parser import check_description
 from zslengine.core.errors import UserError
 from zslengine.core.progress import SILENT, Progress
 from zslengine.data.articles import article_files, read_article
 from zslengine.data.own.folder import visible_entries
 from zslengine.data.photo_tree import photos_under
 from zslengine.data.species_lists import SpeciesList, species_key
-from zslengine.guides.evidence import built_in_models, encoded_descriptions
+from zslengine.guides.evidence import built_in_models, check_description, encoded_descriptions
 from zslengine.store.array_cache import ArrayCache
 from zslengine.store.guides.catalogue import change_guide, check_changeable, open_guide, stored_name
 from zslengine.store.guides.guide import Example, FieldGuide, Species

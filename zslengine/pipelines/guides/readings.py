@@ -49,7 +49,9 @@ def photo_digest(content: bytes) -> str:
 def bird_models_key() -> str:
     """No other run bears on a reading."""
     runs = grounding_runs()
-    return digest_values(READING_FORMAT, [runs[own].manifest.content_hash for own in (FindsBirds, FindsParts, ReadsMarks)])
+    return digest_values(
+        READING_FORMAT, [runs[own].manifest.content_hash for own in (FindsBirds, FindsParts, ReadsMarks)]
+    )
 
 
 class PhotoReader:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def tokens(sentences: Sequence[Sentence], *, loose: bool = True) -> dict[str, fl
         if loose or sentence.phrases:
             words = list(zip(map(token_of, sentence.words), word_weights(sentence, loose=loose), strict=True))
             found += [*words, *((word.text, weight) for word, (_, weight) in zip(sentence.words, words, strict=True))]
-            found += [(f"{a}+{b}", min(x, y, key=abs)) for (a, x), (b, y) in zip(words, words[1:], strict=False)]
+            found += [(f"{a}+{b}", min(x, y, key=abs)) for (a, x), (b, y) in pairwise(words)]
         for phrase in sentence.phrases:
             weight = PLUMAGE_WEIGHTS[phrase.plumage] * (DENIED if phrase.negated else 1)
             is_whole = phrase.scope == "bird"

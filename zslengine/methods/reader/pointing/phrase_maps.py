@@ -9,7 +9,7 @@ from zslengine.birds.marks.vocabulary import FEATURES, part_of
 from zslengine.birds.phrases.maps import BirdLooks, PhraseMap
 from zslengine.birds.phrases.parser import phrases_of, read_sentences
 from zslengine.birds.phrases.vocabulary import Vocabulary
-from zslengine.birds.phrases.words import Word, is_content
+from zslengine.birds.phrases.words import SMALL_WORDS, Word, is_content, split_sentences
 from zslengine.core.errors import UserError
 from zslengine.methods.common.whitening import unit
 from zslengine.methods.reader.pointing.pointer import Pointer, Query, heat_of, peak_of, site_weights
@@ -59,7 +59,9 @@ class PhraseMapper:
         query, point = pieces[lead].query, peak_of(heats[lead])
         site = int(query.attention.argmax()) if query.reach == "place" else _site_at(*point, looks)
         score = min(chance * min(1, 2 * seen) for chance, seen in zip(chances, in_view, strict=True))
-        return PhraseMap(text, score, part_of(FEATURES[site]), point, np.max(heats, axis=0), min(in_view) > 0.25, unused)
+        return PhraseMap(
+            text, score, part_of(FEATURES[site]), point, np.max(heats, axis=0), min(in_view) > 0.25, unused
+        )
 
     def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
         if not (0 <= x <= 1 and 0 <= y <= 1 and looks.visible.any()) or looks.on_bird[_patch_at(x, y, looks)] < 0.5:
@@ -76,7 +78,9 @@ class PhraseMapper:
                     fitting.append((evidence[0] - 0.3 * np.log(rank + 10), phrase, first, chance))
         chosen: dict[str, tuple[str, float]] = {}
         for _, phrase, first, chance in sorted(fitting, reverse=True):
-            alike = unit(pointer.looks[[pointer.rows[word] for word in chosen]]) @ unit(pointer.looks[pointer.rows[first]])
+            alike = unit(pointer.looks[[pointer.rows[word] for word in chosen]]) @ unit(
+                pointer.looks[pointer.rows[first]]
+            )
             if not (alike >= SYNONYMS_FROM).any():
                 chosen[first] = phrase, chance
         return list(chosen.values())[:count]
@@ -86,6 +90,12 @@ class PhraseMapper:
         """The captions' commonest that give a look and then a place."""
         kind_of = {word: meaning.kind for word, meaning in self._vocabulary.meanings.items()}
         return [own for own in self._pointer.phrases if [*map(kind_of.get, own.split())] == ["look", "place"]]
+
+    def captions_words(self, text: str) -> list[str]:
+        """With no stand-ins, so that no word list has a say. None, unless the captions had the last word."""
+        words = [word.text for own in split_sentences(text) for word in own if word.text not in SMALL_WORDS]
+        known = [word for word in words if word in self._pointer.rows]
+        return known if known[-1:] == words[-1:] else []
 
     def _known(self, word: Word) -> list[str]:
         """The captions' words that stand for it."""
@@ -100,7 +110,9 @@ class PhraseMapper:
             # In "the sides of the neck", the neck is the place.
             if word.kind in ("place", "side") and self._known(word) and not (following and following.kind == "of")
         ]
-        is_bare = all(word.kind in ("look", "and", ",") for word in words) or any(word.kind == "marking" for word in words)
+        is_bare = all(word.kind in ("look", "and", ",") for word in words) or any(
+            word.kind == "marking" for word in words
+        )
         return self._pointer.query(known, places, everywhere=not is_bare)
 
 
@@ -112,4 +124,6 @@ def _patch_at(x: float, y: float, looks: BirdLooks) -> tuple[int, int]:
 def _site_at(x: float, y: float, looks: BirdLooks) -> int:
     """The visible site that the patch belongs to most."""
     shares = looks.shares[:, *_patch_at(x, y, looks)] / looks.shares.max(axis=(1, 2))
-    return int((np.log(shares + 1e-6) - 20 * np.linalg.norm(looks.centres - (x, y), axis=1) - 100 * ~looks.visible).argmax())
+    return int(
+        (np.log(shares + 1e-6) - 20 * np.linalg.norm(looks.centres - (x, y), axis=1) - 100 * ~looks.visible).argmax()
+    )

@@ -16,7 +16,8 @@ from zslengine.methods.reader.words.looks import Tokens
 _EXAMPLES = {
     "look": " ".join(COLOURS) + " long short small large bright dark pale thin curved pointed hooked striped spotted"
     " plain tipped colored upper broad",
-    "place": " ".join(FEATURES) + " head wings legs feet neck face cheeks crest mask coverts underparts flanks breasted",
+    "place": " ".join(FEATURES)
+    + " head wings legs feet neck face cheeks crest mask coverts underparts flanks breasted",
     "marking": "patch stripe stripes spots streaks markings tips line band bars edges tinge",
     "bird": "bird birds body plumage feathers color coloring",
     "other": "size length species compared found measures weighs covering extends becoming sitting branch water can"
@@ -50,7 +51,9 @@ def learn_kinds(sentences: Sequence[Tokens], fewest: int, embed: Embed) -> dict[
     return kinds | _terms(sentences, pairs, kinds, TERM_FROM * fewest)
 
 
-def _company(words: list[str], pairs: Counter[tuple[str, str]], counts: Counter[str], kinds: dict[str, str]) -> np.ndarray:
+def _company(
+    words: list[str], pairs: Counter[tuple[str, str]], counts: Counter[str], kinds: dict[str, str]
+) -> np.ndarray:
     """(words, features): the roots of the shares of what stands before and after each word, by word and by kind."""
     common = [word for word, _ in counts.most_common(NEIGHBOURS)]
     classes = ["", "?", *_EXAMPLES, *set(SMALL_WORDS.values())]

@@ -14,7 +14,7 @@ WELL_KNOWN_FROM = 25  # uses in the captions
 # A word is a place if a site gets this much of its attention. Any site with this share of that is part of the place.
 PLACE_FROM, ALSO_FROM = 0.25, 0.5
 # Cosines: between the learnt looks of a word and of a colour, and between two words by the text encoder.
-COLOUR_FROM, SAME_FROM, SAME_COLOUR_FROM = 0.75, 0.74, 0.6
+COLOUR_FROM, SAME_FROM = 0.75, 0.75
 
 
 def learn_meanings(
@@ -48,7 +48,9 @@ def _by_nearness(words: list[str], others: list[str], embed: Embed) -> Iterator[
 def _from_photos(word: str, kind: str, pointer: Pointer) -> Meaning | None:
     if kind == "place":
         attention = pointer.attention([word])
-        features = tuple(own for own, share in zip(FEATURES, attention, strict=True) if share >= ALSO_FROM * max(attention))
+        features = tuple(
+            own for own, share in zip(FEATURES, attention, strict=True) if share >= ALSO_FROM * max(attention)
+        )
         scope = "part" if len(features) == 1 else "region"
         return Meaning("place", features=features, scope=scope) if max(attention) >= PLACE_FROM else None  # type: ignore[arg-type]
     if kind != "look":
@@ -63,7 +65,7 @@ def _borrowed(
     kind: str, nearest: list[tuple[str, float]], meanings: Mapping[str, Meaning], *, is_captioned: bool
 ) -> Meaning | None:
     word, cosine = next(((own, cosine) for own, cosine in nearest if meanings[own].kind == kind), ("", 0))
-    if cosine >= (SAME_COLOUR_FROM if word and meanings[word].colour else SAME_FROM):
+    if cosine >= SAME_FROM:
         meaning = meanings[word]._replace(same_as=meanings[word].same_as or word)
         # A place that people seldom name is most often a small one.
         return meaning._replace(scope="detail") if kind == "place" and not is_captioned else meaning
@@ -77,6 +79,6 @@ def _likeness(first: Meaning, second: Meaning, site: str) -> int:
         return 0
     if first.kind == "place":
         alike = 2 * (first.features == second.features) + (first.forms == second.forms)
-        return (site in first.features) * (1 + alike)
+        return (site in first.features) * (1 + alike) + 4 * (site == first.features[0])
     near = {"rufous": "brown", "buff": "brown", "olive": "green"}.get(first.colour, first.colour)
     return ((first.colour == second.colour) + (second.colour in (first.colour, near))) * (first.forms == second.forms)
