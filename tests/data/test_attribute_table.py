@@ -67,6 +67,8 @@ def test_whatever_is_skipped_has_a_note(tmp_path):
     assert dataset.notes == [
         "Rows of attributes.csv that describe no class are skipped: row 1 ('Animals'), row 7 ('By Ann').",
         "Columns of attributes.csv that hold no number are left out: column E ('remark').",
+        "Columns of attributes.csv are far larger than the others and will outweigh them, unless you train with "
+        "semantics=scaled-attributes: column C ('weight').",
         "Classes that are described but have no labelled photo are left out: Mean.",
     ]
 
@@ -192,3 +194,68 @@ def test_workbooks_that_cannot_be_used_are_refused(tmp_path, monkeypatch):
 def test_a_table_over_the_limit_is_refused(tmp_path):
     with pytest.raises(UserError, match="limit of 2,000,000 cells"):
         read(tmp_path, CLEAN + "," * sheets.MAX_CELLS)
+
+
+BY_ID = {"0": [0, 6], "1": [1, 7], "2": [1, 5]}
+
+
+@pytest.mark.parametrize("heading", [",class_id", "Unnamed: 0,Label", "index,species ID", "id,target"])
+def test_a_heading_tells_the_class_from_the_row_number(tmp_path, heading):
+    dataset = read_dataset(write_classes(tmp_path, "012", f"{heading},a,b\n0,2,1,5\n1,0,0,6\n2,1,1,7\n"))
+    assert attributes_by_class(dataset) == BY_ID
+
+
+def test_the_values_tell_the_class_from_the_row_number_if_only_one_column_fits(tmp_path):
+    dataset = read_dataset(write_classes(tmp_path, "123", ",code,a,b\n0,3,1,5\n1,1,0,6\n2,2,1,7\n"))
+    assert attributes_by_class(dataset) == {"1": [0, 6], "2": [1, 7], "3": [1, 5]}
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        (",code,a,b\n0,2,1,5\n1,0,0,6\n2,1,1,7\n", "column A or column B ('code')"),
+        ("0,2,1,5\n1,0,0,6\n2,1,1,7\n", "column A or column B"),
+        ("row,a,b,class_id\n0,1,5,2\n1,0,6,0\n2,1,7,1\n", "column A ('row') or column D ('class_id')"),
+    ],
+)
+def test_two_columns_that_could_name_the_classes_are_both_named(tmp_path, table, columns):
+    with pytest.raises(UserError, match=re.escape(f"either {columns} could name the classes")):
+        read_dataset(write_classes(tmp_path, "012", table))
+
+
+def test_the_heading_class_settles_it(tmp_path):
+    dataset = read_dataset(write_classes(tmp_path, "012", "class,rank,a\n0,2,1\n1,0,0\n2,1,1\n"))
+    assert attributes_by_class(dataset) == {"0": [2, 1], "1": [0, 0], "2": [1, 1]}
+
+
+def test_y_and_n_are_flags_and_categories_become_columns(tmp_path):
+    table = "class,latin,hunts,home,from\na,Aus,Y,sea,N\nb,Bus,n,Land,S\nc,Cus,N,land,S\nd,Dus,y,sea,W\n"
+    dataset = read_dataset(write_classes(tmp_path, "abcd", table))
+    assert attributes_by_class(dataset) == {
+        "a": [1, 0, 1, 1, 0, 0],
+        "b": [0, 1, 0, 0, 1, 0],
+        "c": [0, 1, 0, 0, 1, 0],
+        "d": [1, 0, 1, 0, 0, 1],
+    }
+    assert "hold no number are left out: column B ('latin')" in dataset.notes[0]
+
+
+def test_a_table_may_hold_categories_alone_and_start_with_a_class_that_has_no_photo(tmp_path):
+    add_unlabelled(tmp_path)
+    dataset = read_dataset(write_classes(tmp_path, "bc", "animal;home;coat\na;sea;fur\nb;land;fur\nc;sea;bare\n"))
+    assert attributes_by_class(dataset) == {"a": [0, 1, 0, 1], "b": [1, 0, 0, 1], "c": [0, 1, 1, 0]}
+
+
+def test_a_gap_among_flags_is_no_category(tmp_path):
+    with pytest.raises(UserError, match=re.escape("not numbers: row 4, column B ('?')")):
+        read_dataset(write_classes(tmp_path, "abcd", "a,Y,1\nb,N,1\nc,Y,0\nd,?,0\n"))
+
+
+def test_a_workbook_that_was_renamed_to_csv_is_read(tmp_path):
+    write_workbook(tmp_path / "attributes.csv", Sheet=CELLS)
+    assert attributes_by_class(read(tmp_path, None)) == EXPECTED
+
+
+def test_misread_accents_are_blamed_on_the_encoding(tmp_path):
+    with pytest.raises(UserError, match=r"missing from attributes\.csv: čáp.*Save it as UTF-8"):
+        read_dataset(write_classes(tmp_path, ["čáp", "kos"], "čáp,1,0\nkos,0,1\n".encode("cp1250")))

@@ -10,8 +10,10 @@ from tests.support.own_tables import add_unlabelled, attributes_by_class, write_
 from tests.support.toy_formats import write_sun
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
-from zslengine.data.dataset import OWN, UNLABELLED
+from zslengine.data.dataset import OWN, UNLABELLED, name_key
+from zslengine.data.downloads.class_lists import read_class_list
 from zslengine.data.formats import read_dataset
+from zslengine.data.species_lists import read_species_list
 
 CLASSES = own_classes()
 
@@ -67,7 +69,8 @@ def test_stray_files_are_ignored(folder):
     ("path", "shown"),
     [
         ("images/loose.jpg", "images/loose.jpg"),
-        ("images/red_circle/May/1.jpg", "images/red_circle/May/1.jpg"),
+        ("images/red_circle/000.NEF", "images/red_circle/000.NEF"),
+        ("Traits.xlsx", "Traits.xlsx"),
         ("images/red_circle/clip.mov", "images/red_circle/clip.mov"),
         ("images/red_circle/no ending", "images/red_circle/no ending"),
         ("images/red_circle/two\nlines.raw", r"images/red_circle/two\nlines.raw"),
@@ -198,3 +201,43 @@ def test_faults_in_the_list_and_the_articles_are_refused(folder, file, content, 
 def test_image_lists_are_refused(folder):
     with pytest.raises(UserError, match="Leave out the image lists"):
         read_dataset(folder, split_lists=folder)
+
+
+def test_photos_in_a_classs_subfolders_are_its_own(folder):
+    (folder / "images/red_circle/May/day 1").mkdir(parents=True)
+    (folder / "images/red_circle/May/day 1/1.NEF").touch()
+    dataset = read_dataset(folder)
+    assert class_of_each_photo(dataset)[dataset.paths.index("images/red_circle/May/day 1/1.NEF")] == "red_circle"
+    assert dataset.notes == []
+
+
+def test_identical_articles_have_a_note(folder):
+    (folder / "articles/red_square.txt").write_text((folder / "articles/red_circle.txt").read_text().upper() + "\n")
+    (note,) = read_dataset(folder).notes
+    assert note.endswith("identical, and cannot tell their classes apart: red_circle.txt and red_square.txt.")
+
+
+@pytest.mark.parametrize("kept", ["articles", "articles/red_circle.txt"])
+def test_descriptions_with_no_labels_are_pointed_to_guides(folder, tmp_path, kept):
+    (only := tmp_path / "only").mkdir()
+    shutil.move(folder / kept, only)
+    with pytest.raises(UserError, match="make a guide"):
+        read_dataset(only)
+    add_unlabelled(only)
+    with pytest.raises(UserError, match="make a guide"):
+        read_dataset(only)
+
+
+@pytest.mark.parametrize("names", [("कल", "काल", "किल"), ("นก", "นัก", "นึก")])
+def test_names_that_differ_by_a_vowel_sign_have_keys_of_their_own(names):
+    assert len(set(map(name_key, names))) == 3
+    assert name_key("001.Rüppell's_Vulture") == name_key("ru\u0308ppells vulture") == "rüppellsvulture"
+
+
+def test_a_list_may_have_no_break_spaces_and_trailing_commas(folder):
+    (folder / "unseen.txt").write_text("green\u00a0square,\n\u00a0red circle ,\n,\n", encoding="utf-8")
+    dataset = read_dataset(folder)
+    assert named(dataset, dataset.unseen) == {"green_square", "red_circle"}
+    assert read_class_list(folder / "unseen.txt") == ["green square", "red circle"]
+    listed = read_species_list(folder / "unseen.txt").species
+    assert [species.name.casefold() for species in listed] == ["green square", "red circle"]

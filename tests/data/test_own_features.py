@@ -13,6 +13,7 @@ from tests.support.own_data import write_own_data
 from zslengine.core.errors import UserError
 from zslengine.data.formats import read_dataset
 from zslengine.data.own import features as own_features
+from zslengine.data.own.reader import survey_own
 
 VECTORS = np.array([[1, 2], [3, 4], [5, 6], [7, 8.5]])
 LABELS = ["2", "", "1", "2"]
@@ -21,6 +22,7 @@ LABELS = ["2", "", "1", "2"]
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "attributes.csv").write_text("1,0,1\n2,1,0\n")
+    (tmp_path / "unseen.txt").write_text("2")
     return tmp_path
 
 
@@ -140,3 +142,41 @@ def test_a_small_parquet_file_that_unpacks_past_the_limit_is_refused(folder, mon
     assert (folder / "features.parquet").stat().st_size < 10**4
     with pytest.raises(UserError, match="over the limit"):
         read_dataset(folder)
+
+
+PLACE = {"lat": [51.5, 48.1, 40.7, 35.6], "lon": [-0.1, 11.6, -74.0, 139.7]}
+
+
+def write_columns(folder, **columns):
+    pq.write_table(pa.table({"label": LABELS, **columns}), folder / "features.parquet")
+
+
+@pytest.mark.parametrize("columns", [{"embedding": VECTORS.tolist(), **PLACE}, {"dino": VECTORS.tolist()}])
+def test_a_column_of_vectors_is_the_features_whatever_its_name(folder, columns):
+    write_columns(folder, **columns)
+    dataset, findings = survey_own(folder)
+    assert dataset.features.tolist() == VECTORS[[2, 0, 3, 1]].tolist()
+    assert f"the column '{next(iter(columns))}', 2 wide, and 'label' gives" in findings.understood[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"dino": VECTORS.tolist(), **PLACE}, "could be 'dino' or the columns lat, lon"),
+        ({"clip_emb": VECTORS.tolist(), "dino_emb": VECTORS.tolist()}, "could be 'clip_emb' or 'dino_emb'"),
+        ({"embedding": ["[1, 2]"] * 4, **PLACE}, "Give numbers"),
+        ({f"f{at}": VECTORS[:, 0] + at for at in range(16)} | PLACE, "lat, lon beside 16 numbered columns"),
+    ],
+)
+def test_features_that_could_be_read_in_two_ways_are_asked_about(folder, columns, message):
+    write_columns(folder, **columns)
+    with pytest.raises(UserError, match=re.escape(message)):
+        read_dataset(folder)
+
+
+@pytest.mark.parametrize("kind", [float, str, "S"])
+def test_labels_that_came_out_as_nan_are_unlabelled_with_a_note(folder, kind):
+    npz(folder, labels=np.array([2, np.nan, 1, 2]).astype(kind))
+    dataset = read_dataset(folder)
+    assert (dataset.labels.tolist(), dataset.attributes.tolist()) == ([0, 1, 1, -1], [[0, 1], [1, 0]])
+    assert dataset.notes[0] == "Labels in features.npz came out as nan, and count as unlabelled (1): row 2."

@@ -29,3 +29,10 @@ def test_other_bytes_are_refused(tmp_path, content):
     (tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(UserError, match=r"a\.txt is not a text file\. Save it as UTF-8"):
         read_text(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("зебра,1\nкит,0", "cp1251"), ("αλεπού", "cp1253"), ("斑马,1", "gbk")])
+def test_another_script_in_its_old_encoding_is_not_read_as_accents(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        read_text(tmp_path / "a.txt")

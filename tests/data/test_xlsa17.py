@@ -91,7 +91,6 @@ def test_files_as_people_save_them_again(xlsa17):
         ("att_splits.mat", {"test_seen_loc": None}, "test_seen_loc is missing"),
         ("att_splits.mat", {"trainval_loc": lambda old: old - 1}, "trainval_loc holds 0"),
         ("att_splits.mat", {"test_seen_loc": lambda old: np.append(old, 1)}, "Red_Bird/0.jpg in both trainval_loc and"),
-        ("att_splits.mat", {"allclasses_names": lambda old: cells("abcdefgh")}, "does not hold CUB, AwA2 or SUN"),
     ],
 )
 def test_faulty_files_are_refused(xlsa17, file, change, message):
@@ -141,3 +140,39 @@ def test_photos_on_one_side_only_are_noted(cub, xlsa17):
 def test_lists_of_another_data_set_are_refused(cub, tmp_path):
     with pytest.raises(UserError, match="describes SUN, and the photos are of CUB"):
         read_dataset(cub, write_xlsa17(tmp_path / "SUN", "SUN"))
+
+
+@pytest.mark.parametrize("names", [list("abcdefgh"), [f"{300 + at}.Thing" for at in range(8)], None])
+@pytest.mark.parametrize("file", ["att_splits.mat", "sent_splits.mat"])
+def test_another_data_set_in_this_form_keeps_its_own_lists(xlsa17, names, file):
+    change_mat(xlsa17 / "res101.mat", image_files=lambda old: cells(["/home/maker/photos/one.jpg"] * len(old)))
+    change_mat(xlsa17 / "att_splits.mat", allclasses_names=names and (lambda old: cells(names)))
+    stored, rows = loadmat((xlsa17 / "att_splits.mat").rename(xlsa17 / file)), loadmat(xlsa17 / "res101.mat")
+    dataset = read_dataset(xlsa17)
+    split = make_split(None, dataset, 7)
+    assert (dataset.name, dataset.classes) == ("own", names or [f"class {at}" for at in range(1, 9)])
+    assert dataset.paths[:2] == ["one.jpg (row 1)", "one.jpg (row 2)"]
+    assert dataset.labels.tolist() == (rows["labels"].ravel() - 1).tolist()
+    np.testing.assert_array_equal(dataset.attributes, stored["att"].T)
+    assert [(split.rows(Role(role)) + 1).tolist() for role in range(3)] == [stored[at].ravel().tolist() for at in LISTS]
+    assert np.flatnonzero(split.unseen).tolist() == sorted(set(dataset.labels[split.rows(Role.TEST_UNSEEN)]))
+
+
+def test_a_benchmarks_sentence_vectors_keep_its_name_and_splits(xlsa17):
+    expected = read_dataset(xlsa17)
+    (xlsa17 / "att_splits.mat").rename(xlsa17 / "sent_splits.mat")
+    assert_same(read_dataset(xlsa17), expected)
+    split = make_split(None, read_dataset(xlsa17), 0)
+    assert (split.name, np.bincount(split.roles).tolist()) == ("ps", [24, 6, 10])
+
+
+def test_own_lists_may_not_train_on_an_unseen_class(xlsa17):
+    moved = loadmat(xlsa17 / "att_splits.mat")["test_unseen_loc"][0]
+    change_mat(
+        xlsa17 / "att_splits.mat",
+        allclasses_names=lambda old: cells("abcdefgh"),
+        trainval_loc=lambda old: np.append(old, moved),
+        test_unseen_loc=lambda old: old[1:],
+    )
+    with pytest.raises(UserError, match="which other lists have as seen"):
+        read_dataset(xlsa17)

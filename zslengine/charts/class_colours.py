@@ -15,7 +15,7 @@ ALIKE_WITHIN = 70  # the distance in RGB below which two colours start to look t
 
 def group_of(species: str) -> str:
     """The name's last word: sparrow, gull. NABirds adds a plumage in brackets."""
-    return (re.sub(r"\(.*?\)", "", species).split() or [species])[-1].casefold()
+    return (re.sub(r"\(.*?\)", "", species).replace("_", " ").split() or [species])[-1].casefold()
 
 
 def spread_colours(positions: np.ndarray, owners: np.ndarray, order: np.ndarray) -> list[str]:

@@ -36,23 +36,25 @@ def check(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The data folder.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """List unmatched classes, unreadable photos and duplicates. Fails if training would refuse the folder."""
-    from zslengine.data.checks.check import check_data
+    """Say how the folder is read, and list every problem. Fails if training would refuse the folder."""
+    from zslengine.pipelines.training.readiness import check_readiness
 
     with TerminalProgress() as progress:
-        report = check_data(folder, progress)
+        readiness = check_readiness(folder, progress)
+    report = readiness.report
     if as_json:
         findings = [
             {"kind": found.kind, "blocks": found.blocks, "message": found.heading, "items": found.items}
             for found in report.findings
         ]
-        print(json.dumps({"ok": report.ok, **report.counts, "findings": findings}))
+        reading = {"understood": report.findings.understood, "methods": readiness.methods}
+        print(json.dumps({"ok": report.ok, **report.counts, **reading, "findings": findings}))
     else:
-        print(report.summary)
+        print(report.summary, *report.findings.understood, sep="\n")
         for found in report.findings:
             print(f"{'error' if found.blocks else 'note'}: {found.heading}", *found.items, sep="\n    ")
         if report.ok:
-            print("Ready to train.")
+            print(readiness.verdict)
     if not report.ok:
         raise UserError(f"{folder} is not ready to train on. Mend the errors that are listed, and check it again.")
 

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from zslengine.cli import data, describe, export, ground, guide, inspect, layout, manage, serve, sort, sweep, train
+from zslengine.cli.plain_output import plain_output
 from zslengine.core.errors import UserError, message_of
 
 cli = typer.Typer(
@@ -43,12 +44,13 @@ cli.command(hidden=True)(train.work)
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be in any encoding
-    try:
-        sys.exit(cli(args=sys.argv[1:] or ["--help"], prog_name="zsl", standalone_mode=False))
-    except typer.TyperException as error:
-        _fail(f"{error.format_message()} See `zsl --help`.", error.exit_code)
-    except (UserError, OSError) as error:
-        _fail(message_of(error), 1)
+    with plain_output():
+        try:
+            sys.exit(cli(args=sys.argv[1:] or ["--help"], prog_name="zsl", standalone_mode=False))
+        except typer.TyperException as error:
+            _fail(f"{error.format_message()} See `zsl --help`.", error.exit_code)
+        except (UserError, OSError) as error:
+            _fail(message_of(error), 1)
 
 
 def _fail(message: str, status: int) -> None:

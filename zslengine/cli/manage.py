@@ -1,6 +1,5 @@
 """`zsl command`, `zsl rename`, `zsl delete`, `zsl pack`, `zsl import` and `zsl cache`."""
 
-import io
 import json
 import sys
 from pathlib import Path
@@ -52,15 +51,15 @@ def pack(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A new file [RUN.zslrun].")] = None,
 ) -> None:
     """Pack a finished run, and those it needs, into one file."""
-    from zslengine.manage.packs.writing import SUFFIX, runs_to_pack, write_pack
+    from zslengine.manage.packs.packing import packed_bytes
+    from zslengine.manage.packs.writing import SUFFIX, runs_to_pack
 
     found = find_run(run)
     file = file or Path(found.name + SUFFIX)
     if file.exists():
         raise UserError(f"{file} exists already. Give a new file's name.")
-    runs, content = runs_to_pack(found), io.BytesIO()
-    write_pack(runs, content)
-    write_bytes(file, content.getvalue())
+    runs = runs_to_pack(found)
+    write_bytes(file, packed_bytes(runs))
     if runs[1:]:
         print(f"The pack also holds {some(own.name for own in runs[1:])}, which it needs.", file=sys.stderr)
     print(file)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from zslengine.cli.options import Device, Use, kinds_in
+from zslengine.cli.plain_output import escaped
 from zslengine.cli.terminal import TerminalProgress
 from zslengine.core.errors import UserError
 from zslengine.core.files import write_bytes
@@ -36,7 +37,7 @@ def sort(
     if csv:
         write_bytes(csv, sort_csv(result))
     else:
-        sys.stdout.buffer.write(sort_csv(result))
+        sys.stdout.buffer.write(escaped(sort_csv(result).decode()).encode())
     if megadetector:
         write_bytes(megadetector, megadetector_json(result))
     counts = ", ".join(f"{count:,} {status}" for status, count in result.counts.items() if count)

@@ -1,5 +1,6 @@
 """Progress on stderr: a bar in a terminal, and a line now and then in a log."""
 
+import os
 import sys
 from typing import Self
 
@@ -32,11 +33,16 @@ class TerminalProgress(Progress):
                 desc=stage,
                 total=total or None,
                 initial=done,
-                mininterval=0.2 if sys.stderr.isatty() else 30,
+                mininterval=0.2 if os.isatty(2) else 30,
                 bar_format=None if total else "{desc} [{elapsed}]",
             )
         self._bar.update(done - self._bar.n)
 
+    def warn(self, note: str) -> None:
+        self._close()
+        print(f"note: {note}", file=sys.stderr)
+
     def _close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+            self._bar = None

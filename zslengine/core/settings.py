@@ -41,9 +41,10 @@ class Settings(BaseModel):
 class DescribedSettings(Settings):
     """For methods that take either kind of class description."""
 
-    semantics: Literal["auto", "attributes", "text"] = Field(
+    semantics: Literal["auto", "attributes", "scaled-attributes", "text"] = Field(
         "auto",
-        description="What describes a class. Auto takes attributes if the data has them and no articles are given.",
+        description="What describes a class. Auto takes attributes if the data has them and no articles are given. "
+        "Scaled attributes are each divided by their largest value, for columns in different units.",
     )
 
 

@@ -62,8 +62,8 @@ def with_suggestion(name: str, others: Iterable[str]) -> str:
 
 def _number_and_words(name: str) -> tuple[int | None, str]:
     words = spelling(name)
-    if words.isdecimal():
-        return None, words.lstrip("0")  # a spreadsheet turns 007 into 7
+    if (whole := words.removesuffix(".0")).isdecimal():  # pandas turns 7 into 7.0
+        return None, whole.lstrip("0")  # and a spreadsheet 007 into 7
     numbered = _NUMBER.match(words)
     words = _PUNCTUATION.sub("", words[numbered.end() :] if numbered else words)
     return int(numbered[1]) if numbered else None, re.sub(r"(?<!\d) | (?!\d)", "", words)

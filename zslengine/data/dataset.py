@@ -1,6 +1,7 @@
 """Labelled photos, whatever format they came in."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,6 +35,7 @@ class Dataset:
     only_split: str | None = None  # set where the features' encoder learned from this split's seen classes
     unseen: np.ndarray | None = None  # (classes,) flags, where the user's own data says which
     articles: Path | None = None  # the folder of descriptions that comes with the user's own data
+    roles: np.ndarray | None = None  # (photos,) splits.Role, where own data comes with its lists of photos
 
     def file(self, row: int) -> Path:
         if self.images is None:
@@ -75,8 +77,14 @@ def species_name(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """What is left of a class's name without its number, case and punctuation."""
-    return re.sub(r"\W", "", species_name(name).casefold())
+    """What is left of a class's name without its number, case and punctuation. Vowel signs and accents stay."""
+    letters = unicodedata.normalize("NFC", species_name(name).casefold())
+    return "".join(letter for letter in letters if is_spelling(letter))
+
+
+def is_spelling(letter: str) -> bool:
+    """To a regular expression's \\w, the vowel signs of Hindi and Thai are no part of a word."""
+    return letter.isalnum() or unicodedata.category(letter).startswith("M")
 
 
 def left_out(names: Sequence[str], total: int, what: str) -> list[str]:

@@ -10,7 +10,7 @@ from zslengine.data.benchmarks.cub import read_cub
 from zslengine.data.benchmarks.nabirds import read_nabirds
 from zslengine.data.benchmarks.photo_folders import is_sun, read_awa2, read_sun
 from zslengine.data.dataset import OWN, Dataset
-from zslengine.data.own.folder import LAYOUT, roles_in
+from zslengine.data.own.folder import GUIDES, LAYOUT, roles_in
 from zslengine.data.own.reader import read_own
 
 
@@ -49,11 +49,12 @@ def _find_reader(folder: Path, split: str | None) -> partial[Dataset]:
         raise UserError(f"{folder} holds several data sets: {some(found, 5)}. Give one of those folders.")
     if found:
         return next(iter(found.values()))
-    if roles_in(folder) & {"images", "features", "attributes", "unseen"}:  # half a layout: its reader says what lacks
+    if roles_in(folder):  # half a layout: its reader says what lacks
         return partial(read_own, folder)
     raise UserError(
         f"{folder} is not a data set. Lay your own out as {LAYOUT}, "
         "or give a folder such as CUB_200_2011 or xlsa17/data/CUB, or its parent."
+        + (f" {GUIDES}" if any(folder.glob("*.txt")) else "")
     )
 
 

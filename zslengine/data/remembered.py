@@ -1,5 +1,6 @@
 """Which of the remembered folders belongs to which data."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,14 +9,16 @@ from zslengine.core.errors import UserError
 from zslengine.core.files import digest_values
 from zslengine.core.sources import is_remembered, remember_source, remembered_source, remembered_sources
 from zslengine.data.articles import read_articles
-from zslengine.data.dataset import OWN, Dataset, name_key
+from zslengine.data.dataset import OWN, Dataset, species_name
 
 
 def data_key(name: str, classes: Sequence[str]) -> str:
     """Own data has no name, so its classes tell one set from another. An imported run may give any name."""
     if name != OWN and name.isalnum():
         return name
-    return f"{OWN}-{digest_values(sorted(map(name_key, classes)))[:12]}"
+    # Workspaces have folders under this key, so it must not follow any change to name_key.
+    letters = sorted(re.sub(r"\W", "", species_name(own).casefold()) for own in classes)
+    return f"{OWN}-{digest_values(letters)[:12]}"
 
 
 def remember_photos(dataset: Dataset, folder: Path, *, replace: bool = True) -> None:

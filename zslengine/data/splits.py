@@ -52,6 +52,11 @@ class Split:
     def rows(self, *roles: Role) -> np.ndarray:
         return np.flatnonzero(np.isin(self.roles, roles))
 
+    @property
+    def names(self) -> list[str]:
+        """For tables and exports: a benchmark's in words, and a user's own as they wrote them."""
+        return self.classes if self.dataset == OWN else [species_name(name) for name in self.classes]
+
     def pool_rows(self) -> np.ndarray:
         """What a transductive method learns from without labels: the unseen test photos and the unlabelled ones."""
         rows = self.rows(Role.TEST_UNSEEN, Role.UNLABELLED)
@@ -118,8 +123,12 @@ def make_split(name: str | None, photos: Dataset | Split, seed: int, lists: Path
 
 def _own_split(photos: Dataset, seed: int) -> Split:
     unseen, notes = own_unseen(photos, seed)
-    roles, folds = seeded_roles(photos.labels, unseen, seed), _validation_folds(OWN, OWN, photos.classes, unseen)
-    notes.append(f"A fifth of each seen class's photos is held out with seed {seed}.")
+    roles, folds = photos.roles, _validation_folds(OWN, OWN, photos.classes, unseen)
+    if roles is None:
+        roles = seeded_roles(photos.labels, unseen, seed)
+        notes.append(f"A fifth of each seen class's photos is held out with seed {seed}.")
+    else:
+        notes.append("The data's own lists say which photos are for training and for testing.")
     digests = [photos.digest(row) for row in range(len(photos.paths))]
     return Split(OWN, OWN, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes, digests)
 

@@ -30,12 +30,29 @@ def read_content(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
-    # Latin-1 fits any bytes, so the library never goes on to whichever detector happens to be installed.
-    decoded = UnicodeDammit(read_content(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    decoded = _decoded(path)
     text = decoded.unicode_markup or ""
     if decoded.original_encoding == "latin-1" or "\0" in text:
         raise UserError(f"{path} is not a text file. Save it as UTF-8.")
+    if decoded.original_encoding == "windows-1252" and _is_other_script(text):
+        raise UserError(f"{path} is in an older encoding, whose letters cannot be told for sure. Save it as UTF-8.")
     return text
+
+
+def is_windows_text(path: Path) -> bool:
+    """Whether `read_text` takes it for Windows-1252, which it cannot tell from the likes of Windows-1250."""
+    return _decoded(path).original_encoding == "windows-1252"
+
+
+def _decoded(path: Path) -> UnicodeDammit:
+    # Latin-1 fits any bytes, so the library never goes on to whichever detector happens to be installed.
+    return UnicodeDammit(read_content(path), user_encodings=["utf-8", "windows-1252", "latin-1"])
+
+
+def _is_other_script(text: str) -> bool:
+    """Western words have an accent here and there. Cyrillic, Greek or Chinese ones come out as nothing else."""
+    runs = [run for run in re.findall(r"[^\x00-\x7f]+", text) if any(map(str.isalpha, run))]
+    return 2 * sum(len(run) for run in runs if len(run) > 3) > sum(map(len, runs))
 
 
 class Line(NamedTuple):

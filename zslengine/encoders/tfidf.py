@@ -1,5 +1,6 @@
 """The text encoder of head to beak, section 3.1."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,24 @@ from zslengine.core.errors import UserError, some
 from zslengine.data.term_weights import TermWeights
 
 ARTICLES_PER_MENTION = 50
-TOKENS = {"stop_words": "english", "strip_accents": "unicode", "token_pattern": r"[^\W\d_]{3,}"}
+# Thai and Lao, Burmese, Khmer, kana and Chinese characters.
+_UNSPACED = r"\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff"
+# Their vowel signs are not letters to \w.
+_INDIAN = r"\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}]|[{_INDIAN}]){{3,}}")
+_PLAIN_WORD = re.compile(r"[A-Za-z]{3,}")
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+
+
+def terms_in(text: str) -> list[str]:
+    """A script with no spaces between its words gives every pair of neighbouring characters."""
+    if text.isascii():
+        return _PLAIN_WORD.findall(text)
+    pairs = [run[at : at + 2] for run in UNSPACED_RUN.findall(text) for at in range(max(len(run) - 1, 1))]
+    return _WORD.findall(text) + pairs
+
+
+TOKENS = {"stop_words": "english", "strip_accents": "unicode", "tokenizer": terms_in, "token_pattern": None}
 
 
 def term_counter(**options: Any) -> Any:

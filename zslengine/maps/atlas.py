@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from zslengine.data.dataset import species_name
 from zslengine.data.splits import Role, Split
 from zslengine.maps.layouts import Anchors, Layout, Positions
 from zslengine.store.evaluation import read_evaluation, scored_rows
@@ -63,7 +62,7 @@ class Atlas:
 
     @cached_property
     def species(self) -> list[str]:
-        return [species_name(name) for name in self.split.classes]
+        return self.split.names
 
     def within(self, scope: str) -> np.ndarray:
         """Flags for the `unseen`, `seen` or `all` test photos, or for the `unlabelled` ones."""

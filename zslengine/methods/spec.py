@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from zslengine.core.errors import UserError
 from zslengine.core.settings import Settings
 from zslengine.methods.model import Model
 from zslengine.methods.plan import Input
@@ -33,6 +34,14 @@ class Spec:
     files: tuple[str, ...] = ()  # of its own, besides arrays, which a pack must hold
     favours_seen: bool = False  # so that an uncalibrated H says little
     caveats: Callable[[RunFolder], list[str]] = lambda _: []
+    max_classes: int = 5_000  # most methods hold several tables of classes by classes
+
+    def check_classes(self, count: int) -> None:
+        if count > self.max_classes:
+            raise UserError(
+                f"The data has {count:,} classes, over the limit of {self.max_classes:,} for {self.name}. "
+                "Keep fewer classes."
+            )
 
     @property
     def options(self) -> set[str]:

@@ -7,8 +7,8 @@ import streamlit as st
 from widgets.common.access import require_owner
 from widgets.common.text import literal, reporting_errors
 from zslengine.core.progress import Progress
-from zslengine.data.checks.check import check_data
 from zslengine.data.checks.findings import Finding
+from zslengine.pipelines.training.readiness import check_readiness
 
 IN_THE_MESSAGE = 3
 IN_THE_LIST = 500
@@ -28,11 +28,13 @@ def data_check(folder: Path) -> bool:
         require_owner()
         bar = _Bar()
         # The form has a field for articles that lie elsewhere, and the job's plan refuses if there are none.
-        report = check_data(folder, bar, needs_descriptions=False)
+        report = check_readiness(folder, bar, needs_descriptions=False).report
         bar.place.empty()
         with st.container(key="data-check"):
             verdict = "Checked" if report.ok else "Not ready to train"
             st.caption(literal(f"{verdict}: {report.summary}"))
+            for reading in report.findings.understood:
+                st.caption(literal(reading))
             for finding in report.findings:
                 _show(finding)
             if report.findings:

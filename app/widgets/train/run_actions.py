@@ -1,7 +1,5 @@
 """Repeat, rename, pack or delete one run."""
 
-import io
-
 import streamlit as st
 
 from widgets.common.access import require_owner
@@ -10,7 +8,8 @@ from zslengine.core.errors import UserError
 from zslengine.jobs.state import newest_first
 from zslengine.manage.caches import size_in_words
 from zslengine.manage.editing import check_deletable, delete_runs, rename_run
-from zslengine.manage.packs.writing import SUFFIX, packed_size, runs_to_pack, write_pack
+from zslengine.manage.packs.packing import check_names, packed_bytes
+from zslengine.manage.packs.writing import SUFFIX, packed_size, runs_to_pack
 from zslengine.manage.repeating import repeat_of
 from zslengine.store.catalogue import is_built_in
 from zslengine.store.run import RunFolder
@@ -61,17 +60,13 @@ def _repeat(run: RunFolder) -> None:
 
 
 def _pack(run: RunFolder) -> None:
-    runs = runs_to_pack(run)
+    check_names(runs := runs_to_pack(run))
     needs = f" and what it needs ({', '.join(own.name for own in runs[1:])})" if runs[1:] else ""
     st.markdown(literal(f"One file of {size_in_words(packed_size(runs))}, with {run.name}{needs}."))
     st.caption("It holds weights, features, figures and the names of classes and photos: no photo, and no local path.")
 
-    def content() -> bytes:
-        write_pack(runs, file := io.BytesIO())
-        return file.getvalue()
-
     st.download_button(
-        "Download", content, run.name + SUFFIX, "application/octet-stream",
+        "Download", lambda: packed_bytes(runs), run.name + SUFFIX, "application/octet-stream",
         on_click="ignore", type="primary", icon=":material/download:", key=f"download-{run.name}",
     )  # fmt: skip
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from zslengine.data.dataset import UNLABELLED, species_name
+from zslengine.data.dataset import UNLABELLED
 from zslengine.store.evaluation import Evaluation
 
 # Both have a space, which no run's name has.
@@ -27,7 +27,8 @@ class Confusion:
         known, named = evaluation.labels != UNLABELLED, evaluation.among_all if generalised else evaluation.among_unseen
         np.add.at(counts, (evaluation.labels[known], named[known]), 1)
         kept = np.flatnonzero(split.unseen | generalised)
-        return cls([species_name(split.classes[at]) for at in kept], split.unseen[kept], counts[np.ix_(kept, kept)])
+        names = split.names
+        return cls([names[at] for at in kept], split.unseen[kept], counts[np.ix_(kept, kept)])
 
     @property
     def shares(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from zslengine.birds.phrases.parser import visual_phrases
+from zslengine.encoders.tfidf import UNSPACED_RUN
 
 LONGEST_SENTENCE = 320
 _LETTER = r"[^\W\d_]"
@@ -28,7 +29,8 @@ def word_spans(text: str) -> Iterator[tuple[str, int, int]]:
 
 def mentions(term: str, part: str, articles: Sequence[str], order: Sequence[int]) -> list[Mention]:
     """Sentences in which the term describes the part come first; otherwise the articles go in the given order."""
-    word = re.compile(f"(?<!{_LETTER}){re.escape(term)}(?!{_LETTER})")
+    whole_word = f"(?<!{_LETTER}){re.escape(term)}(?!{_LETTER})"
+    word = re.compile(re.escape(term) if UNSPACED_RUN.match(term) else whole_word)
     found = []
     for label in order:
         if term not in _folded(articles[label]):

@@ -8,11 +8,13 @@ import numpy as np
 
 from zslengine.core.errors import UserError, some
 from zslengine.data.benchmarks.mat_files import MatFile
+from zslengine.data.camera_raw import RAW_SUFFIXES
 from zslengine.data.dataset import Dataset, left_out, name_key
 from zslengine.data.text_files import read_lines, read_names
 
 AWA2_ATTRIBUTE_COUNT = 85
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".gif"}
+PHOTO_SUFFIXES |= RAW_SUFFIXES
 
 
 def read_awa2(root: Path) -> Dataset:

@@ -14,13 +14,14 @@ from zslengine.data.dataset import OWN, UNLABELLED, Dataset
 from zslengine.data.formats import own_data_folder, read_dataset
 from zslengine.data.own.folder import roles_in
 from zslengine.data.own.reader import survey_own
-from zslengine.data.splits import make_split
+from zslengine.data.splits import Split, make_split
 
 
 @dataclass(frozen=True)
 class Report:
     dataset: Dataset  # what training would get
     findings: Findings
+    split: Split | None = None  # with the default seed, if nothing stands in its way
 
     @property
     def ok(self) -> bool:
@@ -57,16 +58,21 @@ def check_data(folder: Path, progress: Progress = SILENT, *, needs_descriptions:
         findings.refuse("layout", "Nothing describes the classes", "Add attributes.csv, or articles/<class>.txt.")
     is_whole = not findings.errors
     dataset = _screen(dataset, findings, progress)
+    return _report(dataset, findings, is_whole=is_whole)
+
+
+def _report(dataset: Dataset, findings: Findings, *, is_whole: bool) -> Report:
+    split = None
     if is_whole:
         with findings.catching("split"):
-            make_split(None, dataset, 0)
+            split = make_split(None, dataset, 0)
     findings.sort(key=lambda finding: not finding.blocks)
-    return Report(dataset, findings)
+    return Report(dataset, findings, split)
 
 
 def screened(dataset: Dataset, progress: Progress = SILENT) -> Dataset:
     """A user's own data without its unreadable photos and surplus copies, and with a note on each kind."""
-    if dataset.name != OWN:
+    if dataset.name != OWN or dataset.roles is not None:
         return dataset
     findings = Findings()
     dataset = _screen(dataset, findings, progress)
@@ -130,4 +136,6 @@ def _check_benchmark(dataset: Dataset, progress: Progress) -> Report:
     note_likely_copies(dataset, {row: found.miniature for row, found in readable.items()}, findings)
     for note in dataset.notes:
         findings.note("layout", note.removesuffix("."))
-    return Report(dataset, findings)
+    if dataset.features is not None:
+        findings.tell(f"The features are {' x '.join(f'{side:,}' for side in dataset.features.shape[1:])} wide.")
+    return _report(dataset, findings, is_whole=True)

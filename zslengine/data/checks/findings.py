@@ -8,7 +8,7 @@ from typing import Literal
 
 from zslengine.core.errors import UserError, some
 
-Kind = Literal["layout", "table", "features", "unmatched", "unreadable", "duplicate", "split"]
+Kind = Literal["layout", "table", "features", "unmatched", "unreadable", "duplicate", "split", "articles", "method"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,13 @@ class Finding:
 
 
 class Findings(list[Finding]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.understood: list[str] = []  # how each file was read, so that a wrong reading shows
+
+    def tell(self, reading: str) -> None:
+        self.understood.append(_printable(reading))
+
     def refuse(self, kind: Kind, cause: str, remedy: str, items: Iterable[str] | None = None) -> None:
         """Nothing is added for an empty list of items."""
         self._add(kind, True, cause, remedy, items)

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from zslengine.core.files import write_bytes
 from zslengine.core.progress import SILENT, Progress
-from zslengine.data.dataset import name_key
+from zslengine.data.dataset import is_spelling, name_key
 from zslengine.data.downloads import subjects
 from zslengine.data.downloads.ledger import Entry, SavedPage, read_ledger, write_ledger
 from zslengine.data.downloads.locking import sole_writer
@@ -86,7 +86,8 @@ def fetch_articles(
 
 
 def _file_name(name: str) -> str:
-    return re.sub(r"[^\w .,'()+-]|^\.", "-", name) + ".txt"
+    safe = "".join(letter if is_spelling(letter) or letter in "_ .,'()+-" else "-" for letter in name)
+    return re.sub(r"^\.", "-", safe) + ".txt"
 
 
 def _is_as_downloaded(file: Path, entry: Entry | None) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from zslengine.core.errors import UserError
+from zslengine.data.class_names import tidy
 from zslengine.data.dataset import class_number, name_key, species_name
 
 # Where the spelling rule fails for CUB. Model-labelled, and compared with the articles as they stood in 2016.
@@ -56,7 +57,7 @@ def parse_titles(assignments: Iterable[str], classes: Sequence[str]) -> dict[str
     """Read CLASS=TITLE, where CLASS is a name in any spelling, or the number in one."""
     titles = {}
     for assignment in assignments:
-        wanted, _, title = (part.strip() for part in assignment.partition("="))
+        wanted, _, title = map(tidy, assignment.partition("="))
         if not title or not title.isprintable() or "|" in title:
             raise UserError(f"{assignment!r} does not give one title. Write it as Cardinal=Northern cardinal")
         if wanted.isdecimal():

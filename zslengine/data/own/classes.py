@@ -9,7 +9,8 @@ from typing import NamedTuple
 from zslengine.core.errors import UserError
 from zslengine.data.checks.findings import Findings
 from zslengine.data.class_names import ClassNames, spelling, tidy, with_suggestion
-from zslengine.data.text_files import read_lines
+from zslengine.data.tables.sheets import is_workbook
+from zslengine.data.text_files import is_windows_text, read_lines
 
 _SUGGESTIONS = 50  # each one compares a name with every other
 
@@ -43,14 +44,14 @@ def match_descriptions(
 
 
 def refuse_undescribed(
-    source: str, classes: Sequence[str], described: Collection[str], spare: Collection[str], findings: Findings
+    source: Path, classes: Sequence[str], described: Collection[str], spare: Collection[str], findings: Findings
 ) -> None:
     """`spare` are the described classes that have no photo, among which a misspelt name would be."""
     lacking = [name for name in classes if name not in described]
     findings.refuse(
         "unmatched",
-        f"Classes are missing from {source}",
-        "Describe them there, correct the spelling, or move their photos away.",
+        f"Classes are missing from {source.name}",
+        _encoding_remedy(source, lacking) or "Describe them there, correct the spelling, or move their photos away.",
         [with_suggestion(name, spare) for name in lacking[:_SUGGESTIONS]] + lacking[_SUGGESTIONS:],
     )
 
@@ -69,9 +70,16 @@ def read_unseen(file: Path, names: ClassNames, classes: Iterable[str], findings:
                 unknown.append(f"line {line.number}, {suggested}")
     if not (readings or unknown):
         raise UserError(f"{file.name} names no class. List the unseen classes, or delete it to have them drawn.")
-    findings.refuse("unmatched", f"Names in {file.name} are not classes", "Correct or delete them.", unknown)
+    remedy = _encoding_remedy(file, unknown) or "Correct or delete them."
+    findings.refuse("unmatched", f"Names in {file.name} are not classes", remedy, unknown)
     _report_inexact(file.name, readings, findings)
     return {meant[0] for _, meant in readings if len(meant) == 1}
+
+
+def _encoding_remedy(source: Path, unmatched: Sequence[str]) -> str | None:
+    if not "".join(unmatched).isascii() and source.is_file() and not is_workbook(source) and is_windows_text(source):
+        return "The file is in an older encoding, so its accents may be misread. Save it as UTF-8."
+    return None
 
 
 def _report_inexact(source: str, readings: Sequence[tuple[NameUse, list[str]]], findings: Findings) -> None:

@@ -1,6 +1,7 @@
 """Read features that were made elsewhere, from features.npz or features.parquet. Nothing is unpickled."""
 
 import math
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,9 @@ from zslengine.data.tables.attributes import LARGEST
 
 MAX_GIGABYTES = 2
 MAX_ROWS = 1_000_000
+_OTHER_NAMES = re.compile(r"(?:.*[ _])?(?:emb|embedding|feat|feature|vec|vector)s?", re.IGNORECASE)
+_MISSING = ("nan", "NaN", "<NA>")  # as .astype(str) writes a gap
+_NUMBERED_FROM = 16  # so many numbered columns are a network's output, and any beside them are something else
 
 
 class _Stored(NamedTuple):
@@ -24,12 +28,15 @@ class _Stored(NamedTuple):
     labels: Sequence[object]
     names: Sequence[object] | None
     unused: list[str]
+    features_from: str
+    labels_from: str
 
 
 def read_own_features(file: Path, findings: Findings) -> Samples:
     try:
-        features, labels, names, unused = _npz(file) if file.suffix.lower() == ".npz" else _parquet(file)
-        classes = ["" if text == "-1" else text for text in map(_text, labels)]
+        stored = _npz(file) if file.suffix.lower() == ".npz" else _parquet(file)
+        features, labels, names, unused = stored[:4]
+        classes = ["" if text in ("-1", "-1.0", *_MISSING) else text for text in map(_text, labels)]
         paths = [f"row {row + 1:0{len(str(len(labels)))}}" for row in range(len(labels))]
         paths = paths if names is None else list(map(_text, names))
     except UserError:
@@ -45,6 +52,13 @@ def read_own_features(file: Path, findings: Findings) -> Samples:
     if not len(features) == len(classes) == len(paths):
         count, what = (len(classes), "labels") if len(classes) != len(features) else (len(paths), "names")
         raise UserError(f"{file.name} has {len(features):,} rows of features and {count:,} {what}. Give one a row.")
+
+    findings.tell(
+        f"{file.name}: the features are {stored.features_from}, {features.shape[1]:,} wide, "
+        f"and '{stored.labels_from}' gives the classes."
+    )
+    gaps = [f"row {row}" for row, label in enumerate(labels, 1) if not classes[row - 1] and _came_out_as_nan(label)]
+    findings.note_with_count("features", f"Labels in {file.name} came out as nan, and count as unlabelled", gaps)
 
     with np.errstate(over="ignore"):
         features = features.astype(np.float32, copy=False)
@@ -72,7 +86,10 @@ def _npz(file: Path) -> _Stored:
         if arrays[key].shape[1:] not in ((), (1,)):
             raise UserError(f"{file.name} has '{key}' of shape {arrays[key].shape}. Give one text or number a row.")
     listed = {key: arrays[key].ravel().tolist() for key in used[1:]}
-    return _Stored(arrays[features], listed[labels], listed[names] if names else None, sorted(set(members) - set(used)))
+    unused = sorted(set(members) - set(used))
+    return _Stored(
+        arrays[features], listed[labels], listed[names] if names else None, unused, f"the array '{features}'", labels
+    )
 
 
 def _declared_bytes(file: Path, archive: zipfile.ZipFile, member: str) -> int:
@@ -90,17 +107,15 @@ def _declared_bytes(file: Path, archive: zipfile.ZipFile, member: str) -> int:
 
 
 def _parquet(file: Path) -> _Stored:
-    import pyarrow as pa  # takes a moment, and most folders hold photos
-    import pyarrow.parquet as pq
+    import pyarrow.parquet as pq  # takes a moment, and most folders hold photos
 
     with file.open("rb") as content:
         described = pq.ParquetFile(content)
         schema, metadata = described.schema_arrow, described.metadata
         features, labels, names = _keys(file, schema.names)
-        floats = [field.name for field in schema if pa.types.is_floating(field.type)]
-        columns = [features] if features else [name for name in floats if name not in (labels, names)]
-        if not columns:
-            raise UserError(f"{file.name} has no features. Add a column 'features' of lists, or columns of floats.")
+        others = [field for field in schema if field.name not in (labels, names)]
+        features = features or _column_of_vectors(file, others)
+        columns = [features] if features else _columns_of_floats(file, others)
         groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
         chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
         size = sum(max(chunk.total_uncompressed_size, 4 * chunk.num_values) for chunk in chunks)
@@ -110,7 +125,43 @@ def _parquet(file: Path) -> _Stored:
         table = pq.ParquetFile(content, read_dictionary=used[len(columns) :]).read(used)
     values = _from_lists(file, table[features]) if features else np.column_stack([table[name] for name in columns])
     unused = [name for name in schema.names if name not in set(used) and not name.startswith("__index_level_")]
-    return _Stored(values, _listed(table[labels]), _listed(table[names]) if names else None, unused)
+    source = f"the column '{features}'" if features else f"the columns {some(columns, 6)}"
+    return _Stored(values, _listed(table[labels]), _listed(table[names]) if names else None, unused, source, labels)
+
+
+def _column_of_vectors(file: Path, fields: list[Any]) -> str | None:
+    """Where none is called 'features': one that is called the like, or else the only column that could be."""
+    floats = [field.name for field in fields if _is_float(field.type)]
+    named = [field.name for field in fields if _OTHER_NAMES.fullmatch(field.name) and field.name not in floats]
+    lists = [field.name for field in fields if _is_float(getattr(field.type, "value_type", None))]
+    rivals = [f"'{name}'" for name in named or lists]
+    if lists and not named and len(floats) > 1:
+        rivals.append(f"the columns {some(floats)}")
+    if len(rivals) > 1:
+        raise UserError(
+            f"In {file.name}, the features could be {' or '.join(rivals)}. "
+            "Call the right column 'features', or delete the others."
+        )
+    return next(iter(named or lists), None)
+
+
+def _columns_of_floats(file: Path, fields: list[Any]) -> list[str]:
+    floats = [field.name for field in fields if _is_float(field.type)]
+    if not floats:
+        raise UserError(f"{file.name} has no features. Add a column 'features' of lists, or columns of floats.")
+    odd = [name for name in floats if not name[-1:].isdecimal()]
+    if odd and len(floats) - len(odd) >= _NUMBERED_FROM:
+        raise UserError(
+            f"{file.name} has {some(odd)} beside {len(floats) - len(odd):,} numbered columns. "
+            "Delete them or, if they are features too, end their names with a number."
+        )
+    return floats
+
+
+def _is_float(kind: Any) -> bool:
+    import pyarrow as pa
+
+    return kind is not None and pa.types.is_floating(kind)
 
 
 def _from_lists(file: Path, column: Any) -> np.ndarray:
@@ -156,6 +207,10 @@ def _check_size(file: Path, size: int, rows: int = 0) -> None:
             f"{file.name} is over the limit of {MAX_GIGABYTES} GB unpacked or {MAX_ROWS:,} rows. "
             "Keep fewer rows, or narrower features."
         )
+
+
+def _came_out_as_nan(label: object) -> bool:
+    return str(label.decode() if isinstance(label, bytes) else label).strip() in _MISSING
 
 
 def _text(value: object) -> str:

@@ -10,10 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from zslengine.data.benchmarks.photo_folders import PHOTO_SUFFIXES
+from zslengine.data.camera_raw import RAW_SUFFIXES
 from zslengine.data.checks.findings import Findings
 from zslengine.data.class_names import tidy
 
 LAYOUT = "images/<class>/ (or features.npz) beside attributes.csv (or articles/<class>.txt)"
+GUIDES = (
+    "To name birds from descriptions with no labelled photo, make a guide: see the Guides page, or `zsl guide --help`."
+)
 _ROLES = {
     "images": "images",
     "unlabelled": "unlabelled",
@@ -26,6 +30,7 @@ _ROLES = {
     "features.parquet": "features",
     "unseen.txt": "unseen",
 }
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _FOLDERS = ("images", "unlabelled", "articles")
 _STRAY = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
@@ -65,13 +70,16 @@ def roles_in(folder: Path) -> set[str]:
 
 
 def find_layout(folder: Path, findings: Findings) -> OwnFiles:
-    found, unused = defaultdict(list), []
+    found, unused, sheets = defaultdict(list), [], []
     for entry in visible_entries(folder):
         if role := _role(entry):
             found[role].append(entry)
+        elif entry.suffix.lower() in _SPREADSHEETS:
+            sheets.append(entry.name)
         elif entry.is_dir() or _is_photo(entry) or entry.name.lower().startswith(tuple(_ROLES.values())):
             unused.append(entry.name)
     findings.note("layout", "Files and folders that are no part of the layout are not read", unused)
+    findings.note("layout", "Spreadsheets are not read unless they are called attributes.csv, .tsv or .xlsx", sheets)
     for role, entries in found.items():
         if len(entries) > 1:
             findings.refuse("layout", f"'{role}' is there twice", "Keep one.", [entry.name for entry in entries])
@@ -81,7 +89,7 @@ def find_layout(folder: Path, findings: Findings) -> OwnFiles:
 def list_photos(layout: OwnFiles, findings: Findings) -> Samples:
     """No photo is opened."""
     photos: dict[str, str] = {}
-    others, loose, nested = [], [], []
+    others, loose = [], []
     for top in filter(None, (layout.images, layout.unlabelled)):
         for parts in _files(top, (top.name,), frozenset(), findings):
             path = "/".join(parts)
@@ -89,20 +97,27 @@ def list_photos(layout: OwnFiles, findings: Findings) -> Samples:
                 others.append(path)
             elif top == layout.unlabelled:
                 photos[path] = ""
-            elif len(parts) == 3 and tidy(parts[1]):
+            elif len(parts) >= 3 and tidy(parts[1]):
                 photos[path] = tidy(parts[1])
-            elif len(parts) > 3:
-                nested.append(path)
             else:
                 loose.append(path)
     findings.note_with_count("layout", "Files that are not photos are left out", others)
     findings.note_with_count("layout", "Photos in no class's folder are left out", loose)
-    findings.note_with_count("layout", "Photos in folders within a class's folder are left out", nested)
+    twins = _raw_twins([path for path, name in photos.items() if name])
+    findings.note_with_count("duplicate", "RAW files beside another photo of the same name are left out", sorted(twins))
+    photos = {path: name for path, name in photos.items() if path not in twins}
     garbled = [path for path in photos if path != path.encode(errors="replace").decode()]
     findings.refuse("layout", "Photos have names that are not valid UTF-8", "Rename them.", garbled)
     if layout.images:
         _check_class_folders(layout.images, set(photos.values()), findings)
     return Samples(list(photos), list(photos.values()))
+
+
+def _raw_twins(paths: list[str]) -> set[str]:
+    """A camera may save each shot twice, and the two could land on both sides of the split."""
+    raw = {path for path in paths if Path(path).suffix.lower() in RAW_SUFFIXES}
+    developed = {path.rpartition(".")[0] for path in paths if path not in raw}
+    return {path for path in raw if path.rpartition(".")[0] in developed}
 
 
 def _check_class_folders(images: Path, classes: set[str], findings: Findings) -> None:

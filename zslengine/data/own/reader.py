@@ -11,7 +11,8 @@ from zslengine.data.class_names import ClassNames, in_order, tidy
 from zslengine.data.dataset import OWN, UNLABELLED, Dataset
 from zslengine.data.own.classes import NameUse, match_descriptions, read_unseen, refuse_undescribed
 from zslengine.data.own.features import read_own_features
-from zslengine.data.own.folder import LAYOUT, OwnFiles, Samples, find_layout, list_photos, visible_entries
+from zslengine.data.own.folder import GUIDES, LAYOUT, OwnFiles, Samples, find_layout, list_photos, visible_entries
+from zslengine.data.own.split import FEWEST_DRAWN
 from zslengine.data.tables.attributes import read_attribute_table
 
 
@@ -36,7 +37,7 @@ def survey_own(folder: Path) -> tuple[Dataset, Findings]:
     if layout.articles:
         articles = _articles(layout.articles, names, findings)
     sources = ((layout.attributes, attributes), (layout.articles, articles))
-    descriptions = {source.name: set(described) for source, described in sources if source and described}
+    descriptions = {source: set(described) for source, described in sources if source and described}
 
     spare = set().union(*descriptions.values()) - photographed
     keeps_spare = "" in samples.classes
@@ -54,8 +55,15 @@ def survey_own(folder: Path) -> tuple[Dataset, Findings]:
             listed = read_unseen(layout.unseen, names, photographed | spare, findings) | spare
             unseen = np.array([name in listed for name in classes])
 
+    if keeps_spare and photographed and not layout.unseen and len(spare) < FEWEST_DRAWN:
+        findings.note(
+            "split",
+            "There is no unseen.txt, so the unlabelled photos will all be named after classes that are drawn at "
+            "random. List the classes that they may show in unseen.txt",
+        )
+
     table = None
-    if attributes and set(classes) <= set(attributes):
+    if attributes and classes and set(classes) <= set(attributes):
         table = np.array([attributes[name] for name in classes])
         _note_indistinct(classes, table, findings)
     rows = {name: row for row, name in enumerate(classes)}
@@ -84,7 +92,8 @@ def _samples(layout: OwnFiles, findings: Findings) -> Samples:
             findings.note("layout", f"{layout.features.name} is not read, since the folder has photos")
         return photos
     if not layout.features:
-        findings.refuse("layout", "There is no photo in a class's folder", f"Lay the data out as {LAYOUT}.")
+        remedy = f"Lay the data out as {LAYOUT}." + (f" {GUIDES}" if layout.articles or layout.unlabelled else "")
+        findings.refuse("layout", "There is no photo in a class's folder", remedy)
         return photos
     findings.note("layout", f"Photos are left out, since {layout.features.name} stands in for them", photos.paths)
     with findings.catching("features"):
@@ -98,6 +107,7 @@ def _samples(layout: OwnFiles, findings: Findings) -> Samples:
 def _attributes(file: Path, names: ClassNames, findings: Findings) -> dict[str, np.ndarray]:
     rows, faults = read_attribute_table(file, list(names))
     findings.extend(faults)
+    findings.understood += faults.understood
     matched = match_descriptions(file.name, [NameUse(row.name, f"row {row.number}") for row in rows], names, findings)
     return {name: rows[at].values for name, at in matched.items()}
 
@@ -107,9 +117,12 @@ def _articles(folder: Path, names: ClassNames, findings: Findings) -> list[str]:
     files = article_files(folder)
     others = [f"{folder.name}/{entry.name}" for entry in sorted(set(visible_entries(folder)) - set(files))]
     findings.note("layout", "Articles that are not .txt files are left out", others)
+    by_text = defaultdict(list)
     for file in files:
         with findings.catching("unreadable"):
-            read_article(file)
+            by_text[" ".join(read_article(file).casefold().split())].append(file.name)
+    alike = [" and ".join(group) for group in by_text.values() if len(group) > 1]
+    findings.note("articles", "Articles are identical, and cannot tell their classes apart", alike)
     return list(
         match_descriptions(folder.name, [NameUse(tidy(file.stem), file.name) for file in files], names, findings)
     )

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zslengine.core.errors import some
 from zslengine.data.checks.findings import Findings
-from zslengine.data.class_names import ClassNames, tidy
+from zslengine.data.class_names import ClassNames, spelling, tidy
 from zslengine.data.tables.numerals import Numeral, read_numeral
 from zslengine.data.tables.shape import find_shape
 from zslengine.data.tables.sheets import Row, column_name, read_sheet
 from zslengine.data.text_files import read_content
 
 LARGEST = 1e12  # squares of such values still add up within 32-bit floats
+OUTSIZED = 10  # times the middling column's largest value
 
 
 class ClassRow(NamedTuple):
@@ -34,10 +36,44 @@ def _read(file: Path, _digest: bytes, classes: tuple[str, ...]) -> tuple[list[Cl
     known, findings = ClassNames(classes), Findings()
     sheet = read_sheet(file, known.meant_by)
     findings.note("table", f"Other sheets of {file.name} are not read", sheet.other_sheets)
-    body, first, columns = find_shape(file, sheet, known, findings)
-    values = _values(file, body, columns, sheet.delimiter, findings)
+    shape = find_shape(file, sheet, known, findings)
+    body, first = shape.body, shape.name_column
+    numbers = (
+        _values(file, body, shape.columns, sheet.delimiter, findings) if shape.columns else np.empty((len(body), 0))
+    )
+    indicators = [_indicators(body, column) for column in shape.categories]
+    values = np.hstack([numbers, *indicators])
+
+    sources = f"{len(shape.columns):,} from numbers" if indicators else some(map(shape.titles.get, shape.columns))
+    for column, own in zip(shape.categories, indicators, strict=True):
+        sources += f", {own.shape[1]} from the categories in {shape.titles[column]}"
+    findings.tell(
+        f"{file.name}: {shape.titles[first]} names the classes, which have {values.shape[1]:,} attributes: {sources}."
+    )
+    findings.note(
+        "table",
+        f"Columns of {file.name} are far larger than the others and will outweigh them, unless you train with "
+        "semantics=scaled-attributes",
+        [shape.titles[shape.columns[at]] for at in _outsized(values) if at < len(shape.columns)],
+    )
     named = (ClassRow(row.number, tidy(row.cells[first]), line) for row, line in zip(body, values, strict=True))
     return [row for row in named if row.name], findings
+
+
+def _indicators(body: list[Row], column: int) -> np.ndarray:
+    """A column of 1 and 0 for each category, in alphabetical order."""
+    categories, own = np.unique([spelling(row.cells[column]) for row in body], return_inverse=True)
+    return np.eye(len(categories))[own]
+
+
+def _outsized(values: np.ndarray) -> list[int]:
+    peaks = np.nan_to_num(np.abs(values), posinf=0).max(axis=0)
+    used = np.sort(peaks[peaks > 0])
+    if not len(used):
+        return []
+    large = peaks >= OUTSIZED * used[(len(used) - 1) // 2]
+    # Among hundreds of columns, a few large ones need not decide anything.
+    return np.flatnonzero(large).tolist() if np.linalg.norm(peaks[large]) > 2 * np.linalg.norm(peaks[~large]) else []
 
 
 def _values(file: Path, body: list[Row], columns: list[int], delimiter: str | None, findings: Findings) -> np.ndarray:

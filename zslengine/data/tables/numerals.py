@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_FLAGS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+FLAGS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff05", "--.%")  # the true minus, and full-width signs
 _USUAL = re.compile(r"-?(?:0\.\d+|\d+\.\d{4,})")
 _PLAIN = re.compile(r"[-+]?(?:\d+|(?=[.,]?\d)\d*([.,])\d*)(?:e[-+]?\d+)?")
@@ -22,8 +22,8 @@ def read_numeral(cell: str) -> Numeral | None:
     if _USUAL.fullmatch(cell):  # a table of embeddings has a million of these
         return Numeral(float(cell), ".")
     text = " ".join(cell.translate(_SIGNS).lower().split())
-    if text in _FLAGS:
-        return Numeral(_FLAGS[text])
+    if text in FLAGS:
+        return Numeral(FLAGS[text])
     percent = text.endswith("%")
     text = text.removesuffix("%").rstrip()
     if plain := _PLAIN.fullmatch(text):

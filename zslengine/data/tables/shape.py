@@ -7,28 +7,30 @@ from typing import NamedTuple
 from zslengine.core.errors import UserError
 from zslengine.data.checks.findings import Findings
 from zslengine.data.class_names import ClassNames, spelling, tidy
-from zslengine.data.tables.numerals import read_numeral
-from zslengine.data.tables.sheets import Row, Sheet, column_name
+from zslengine.data.tables.name_column import is_name_heading, titled, with_names_first
+from zslengine.data.tables.numerals import FLAGS, read_numeral
+from zslengine.data.tables.sheets import Row, Sheet
 
-_NAME_HEADINGS = {"class", "classes", "class name", "classname", "name", "label", "species", "category"}
+MAX_CATEGORIES = 50
 
 
 class Shape(NamedTuple):
     body: list[Row]  # each has a cell in every column
     name_column: int
-    columns: list[int]
+    columns: list[int]  # of numbers
+    categories: list[int]
+    titles: dict[int, str]  # such as "column B ('size')"
 
 
 def find_shape(file: Path, sheet: Sheet, known: ClassNames, findings: Findings) -> Shape:
     """`known` are the classes that have photos."""
-    rows = _without_numbering(file, sheet.rows, known, findings)
-    _check_names_come_first(file, rows, known)
+    rows = with_names_first(file, sheet.rows, known, findings)
     header, body = _header_and_body(file, rows, known)
     kept = {row.number for row in body} | {header.number if header else 0}
     skipped = [f"row {row.number} ({row.filled[0][:40]!r})" for row in rows if row.number not in kept]
     findings.note("table", f"Rows of {file.name} that describe no class are skipped", skipped)
 
-    first = min(_start(row) for row in body)
+    first = min(row.start for row in body)
     headings = {at: cell for at, cell in enumerate(header.cells if header else []) if cell and at > first}
     counts = Counter(at for row in body for at, cell in enumerate(row.cells) if cell and at > first)
     # A stray value to the right is one row's fault, and not a blank in every other row.
@@ -46,29 +48,14 @@ def find_shape(file: Path, sheet: Sheet, known: ClassNames, findings: Findings) 
     findings.refuse("table", f"Rows of {file.name} have no class name", "Name or delete them.", nameless)
 
     columns = sorted(at for at in {*headings, *counts} if at <= last)
-    remarks = {at for at in columns if not any(_is_meant_as_number(row.cells[at]) for row in body)}
-    if len(remarks) == len(columns):
+    categories = [at for at in columns if _is_categories([row.cells[at] for row in body])]
+    numbers = [at for at in columns if at not in categories and any(_is_meant_as_number(row.cells[at]) for row in body)]
+    if not (numbers or categories):
         raise _no_table(file)
-    named = [column_name(at) + (f" ({headings[at][:40]!r})" if at in headings else "") for at in sorted(remarks)]
-    findings.note("table", f"Columns of {file.name} that hold no number are left out", named)
-    return Shape(body, first, [at for at in columns if at not in remarks])
-
-
-def _without_numbering(file: Path, rows: list[Row], known: ClassNames, findings: Findings) -> list[Row]:
-    """pandas and R put each row's number before its name. If the names are numbers too, only the header tells."""
-    numbered = [
-        row for row in rows if len(cells := row.filled) > 2 and cells[0].isdecimal() and known.meant_by(cells[1])
-    ]
-    if not numbered:
-        return rows
-    at = _start(numbered[0])
-    above = (row.cells[at : at + 2] for row in rows if row.number < numbered[0].number)
-    is_headed = [False, True] in ([spelling(cell) in _NAME_HEADINGS for cell in pair] for pair in above)
-    in_words = sum(not row.filled[1].isdecimal() for row in numbered)
-    if not is_headed and in_words <= sum(bool(known.meant_by(row.filled[0])) for row in rows):
-        return rows
-    findings.note("table", f"The numbers before the names in {file.name} ({column_name(at)}) are left out")
-    return [Row(row.number, [""] * (at + 1) + row.cells[at + 1 :]) if any(row.cells[at + 1 :]) else row for row in rows]
+    titles = {at: titled(at, header.cell(at) if header else "") for at in (first, *columns)}
+    remarks = [titles[at] for at in sorted(set(columns) - {*numbers, *categories})]
+    findings.note("table", f"Columns of {file.name} that hold no number are left out", remarks)
+    return Shape(body, first, numbers, categories, titles)
 
 
 def _header_and_body(file: Path, rows: list[Row], known: ClassNames) -> tuple[Row | None, list[Row]]:
@@ -80,7 +67,9 @@ def _header_and_body(file: Path, rows: list[Row], known: ClassNames) -> tuple[Ro
     start = next((at for at, row in enumerate(rows) if _describes_a_class(row, width, known)), None)
     if start is None:
         raise _no_table(file)
-    above = [row for row in rows[:start] if 2 * len(row.filled) > width or (width == 2 and _start(row))]
+    while start and _shares_a_category(rows[start - 1], rows[start:]):
+        start -= 1
+    above = [row for row in rows[:start] if 2 * len(row.filled) > width or (width == 2 and row.start)]
     header = max(reversed(above), key=lambda row: min(len(row.filled), width - 1), default=None)
     body = [
         row
@@ -94,26 +83,27 @@ def _header_and_body(file: Path, rows: list[Row], known: ClassNames) -> tuple[Ro
     return header, body
 
 
-def _check_names_come_first(file: Path, rows: list[Row], known: ClassNames) -> None:
-    if not known or sum(bool(known.meant_by(row.filled[0])) for row in rows) > 1:
-        return
-    later = {cell for row in rows for cell in row.filled[1:]}
-    names = {cell for cell in later if not read_numeral(cell) and known.meant_by(cell)}
-    holders = [row for row in rows if names.intersection(row.filled[1:])]
-    if len(holders) > 1:
-        raise UserError(f"{file.name} has its class names in a later column. Move that column to the front.")
-    if len(names) > 1:
-        raise UserError(f"{file.name}, row {holders[0].number}: the classes are columns. Give each class a row.")
-    if sum(bool(read_numeral(row.filled[0])) and not known.meant_by(row.filled[0]) for row in rows) > len(rows) / 2:
-        raise UserError(f"{file.name} has no column of class names. Start each row with its class's name.")
+def _shares_a_category(row: Row, below: list[Row]) -> bool:
+    """A class with no photo and few numbers looks like a header, but for the words that other rows have too."""
+    words = [(at, cell) for at, cell in enumerate(row.cells) if cell and at > row.start and not read_numeral(cell)]
+    return any(other.cell(at) == cell and other.filled[0] != row.filled[0] for other in below for at, cell in words)
+
+
+def _is_categories(cells: list[str]) -> bool:
+    """A few words that recur, such as habitats. Remarks and second names do not recur, or have gaps."""
+    words = list(map(spelling, cells))
+    if not all(words) or any(_is_meant_as_number(word) for word in words if word not in FLAGS):
+        return False
+    is_flags = 2 * sum(word in FLAGS for word in words) >= len(words)  # N among S, E and W is no flag
+    return not is_flags and 1 < len(set(words)) <= min(MAX_CATEGORIES, 0.75 * len(words))
 
 
 def _describes_a_class(row: Row, width: int, known: ClassNames) -> bool:
     name, *cells = row.filled
     numbers = sum(read_numeral(cell) is not None for cell in cells)
-    if spelling(name) in _NAME_HEADINGS:
+    if is_name_heading(name):
         return bool(known.meant_by(name) and numbers)
-    if _start(row) and _counts_from(0, row.filled):  # pandas numbers the columns, and leaves the corner blank
+    if row.start and _counts_from(0, row.filled):  # pandas numbers the columns, and leaves the corner blank
         return False
     counts_columns = any(_counts_from(start, row.filled) or _counts_from(start, cells) for start in (0, 1))
     return bool(known.meant_by(name)) or (2 * numbers >= width and not counts_columns)
@@ -126,10 +116,6 @@ def _counts_from(start: int, cells: list[str]) -> bool:
 def _is_meant_as_number(cell: str) -> bool:
     """Such as "12 kg" and "#DIV/0!", which their writer would want to hear about."""
     return any(letter.isdigit() for letter in cell[:2]) or cell.startswith("#") or read_numeral(cell) is not None
-
-
-def _start(row: Row) -> int:
-    return next(column for column, cell in enumerate(row.cells) if cell)
 
 
 def _no_table(file: Path) -> UserError:

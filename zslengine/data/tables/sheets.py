@@ -29,6 +29,13 @@ class Row(NamedTuple):
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    @property
+    def start(self) -> int:
+        return next(column for column, cell in enumerate(self.cells) if cell)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
 
 class Sheet(NamedTuple):
     rows: list[Row]  # those that hold something
@@ -38,8 +45,13 @@ class Sheet(NamedTuple):
 
 def read_sheet(file: Path, is_wanted: Callable[[str], object]) -> Sheet:
     """Of several sheets, the one that is named as the file is read, or else the only one with a wanted cell."""
-    sheet = _workbook(file, is_wanted) if file.suffix.lower() == ".xlsx" else _delimited(file)
+    sheet = _workbook(file, is_wanted) if is_workbook(file) else _delimited(file)
     return sheet._replace(rows=[row for row in sheet.rows if any(row.cells)])
+
+
+def is_workbook(file: Path) -> bool:
+    """Renaming a workbook to .csv does not make it one."""
+    return file.suffix.lower() == ".xlsx" or zipfile.is_zipfile(file)
 
 
 def column_name(column: int) -> str:
@@ -58,6 +70,8 @@ def _delimited(file: Path) -> Sheet:
         text, delimiter = text[declared.end() :], declared[1]
     else:
         split_rows = {mark: _rows_with_numbers(mark, text) for mark in _DELIMITERS}
+        if not any(split_rows.values()):  # a table of categories alone
+            split_rows = {mark: sum(mark in line for line in text.splitlines()) for mark in _DELIMITERS}
         delimiter = next(mark for mark in _DELIMITERS if 2 * split_rows[mark] >= max(split_rows.values()))
     rows: list[Row] = []
     line = 1

@@ -48,6 +48,10 @@ def validate_run(run: RunFolder, member: Membership | None = None) -> None:
         ) from error
 
 
+def has_control_characters(text: str) -> bool:
+    return bool(_CONTROL.search(text))
+
+
 def check_backbones(runs: list[RunFolder], allowed: Collection[str]) -> None:
     """Opening a run on the Photo page loads its backbone, so a pack may name only those that the user has chosen."""
     known = {None, DEFAULT_BACKBONE, *allowed}

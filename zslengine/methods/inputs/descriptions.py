@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from zslengine.core.errors import UserError
 from zslengine.core.files import Arrays
 from zslengine.core.settings import DescribedSettings
@@ -38,12 +40,18 @@ class Descriptions(Input):
     def __init__(self, plan: Plan) -> None:
         settings: DescribedSettings = plan.settings
         data, classes = plan.dataset, plan.split.classes
-        if settings.semantics == "attributes" or (settings.semantics == "auto" and plan.request.articles is None):
+        if settings.semantics != "text" and (settings.semantics != "auto" or plan.request.articles is None):
             if data and data.attributes is not None and set(classes) <= set(data.classes):
-                self._tables = {"semantics": data.attributes[[data.classes.index(name) for name in classes]]}
-                plan.settle(semantics="attributes")
+                rows = {name: row for row, name in enumerate(data.classes)}
+                table = data.attributes[[rows[name] for name in classes]]
+                if settings.semantics == "scaled-attributes":
+                    peaks = np.abs(table).max(axis=0)
+                    table = table / np.where(peaks > 0, peaks, 1)
+                else:
+                    plan.settle(semantics="attributes")
+                self._tables = {"semantics": table}
                 return
-            if settings.semantics == "attributes":
+            if settings.semantics != "auto":
                 raise UserError(
                     "Attributes come from a data folder that has them for every class. Give one, or use text."
                 )

@@ -62,6 +62,8 @@ def _new_run(request: Request, name: str | None, checking: Progress) -> Iterator
     """Bad input, or a job that cannot even be recorded, leaves no run behind."""
     check_placement(request)
     plan = make_plan(request, checking)
+    for note in plan.dataset.notes if plan.dataset else ():
+        checking.warn(note)
     with explaining():
         run = create_numbered_run(f"{request.method}-{plan.split.name}") if name is None else create_run(name)
     try:

@@ -31,7 +31,9 @@ def make_plan(request: Request, progress: Progress = SILENT) -> Plan:
         raise UserError(f"The seed cannot be {request.seed}. Give a whole number from 0 to {2**32 - 1}.")
     dataset = None
     if request.data:
-        dataset = screened(read_dataset(request.data, request.split_lists, request.split), progress)
+        dataset = read_dataset(request.data, request.split_lists, request.split)
+        spec.check_classes(len(dataset.classes))  # before any photo is opened
+        dataset = screened(dataset, progress)
     for kind in spec.inputs:
         kind.check_data(request, dataset)
 
@@ -42,6 +44,7 @@ def make_plan(request: Request, progress: Progress = SILENT) -> Plan:
     backbone = _backbone(request, dataset, source)
     if source:
         split = _split_of(source, request, options[0].uses_parts)
+        spec.check_classes(len(split.classes))
         if dataset and name == OWN:
             _check_same_data(source, split, dataset)
     else:
