@@ -114,7 +114,7 @@ def test_a_folder_that_cannot_be_split_or_has_no_descriptions_is_not_ready(folde
     assert [finding.kind for finding in check_data(folder).findings.errors] == ["split"]
     (folder / "unseen.txt").unlink()
     (folder / "attributes.csv").unlink()
-    assert [finding.cause for finding in check_data(folder).findings] == ["Nothing describes the classes"]
+    assert [finding.cause for finding in check_data(folder).findings.errors] == ["Nothing describes the classes"]
     assert check_data(folder, needs_descriptions=False).ok
 
 

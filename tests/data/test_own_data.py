@@ -212,7 +212,7 @@ def test_photos_in_a_classs_subfolders_are_its_own(folder):
 
 
 def test_identical_articles_have_a_note(folder):
-    (folder / "articles/red_square.txt").write_text((folder / "articles/red_circle.txt").read_text().upper() + "\n")
+    (folder / "articles/red_square.txt").write_text((folder / "articles/red_circle.txt").read_text() + "\n")
     (note,) = read_dataset(folder).notes
     assert note.endswith("identical, and cannot tell their classes apart: red_circle.txt and red_square.txt.")
 

@@ -36,7 +36,7 @@ def test_every_export_has_the_names_as_written(tmp_path):
         pd.read_parquet(io.BytesIO(to_parquet(run)))["class"],
         projector["class"],
         predictions_table(run)["label"],
-        Confusion.of(read_evaluation(run), generalised=True).names,
+        Confusion.of(read_evaluation(run), generalised=True).classes,
     ):
         assert set(names) == set(NAMES)
     assert set(make_pair(run).class_table()["Class"]) >= set(NAMES[:3])

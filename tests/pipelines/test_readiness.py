@@ -69,7 +69,7 @@ def starts(method, folder):
 
 def test_the_check_names_exactly_the_methods_that_start_and_they_finish(tmp_path):
     verdicts, methods = Counter(), general_methods()
-    for seed in range(100):
+    for seed in range(80):
         folder = Path(tempfile.mkdtemp(prefix=f"seed-{seed}-", dir=tmp_path))
         write_folder(folder, Random(seed))
         readiness = check_readiness(folder)

@@ -14,6 +14,7 @@ RAW_SUFFIXES = {
 _TIFF = (b"II*\0", b"MM\0*")
 # Fujifilm, Olympus, Panasonic, and Canon's three.
 _OWN_HEADER = re.compile(rb"FUJIFILM|IIR[OS]|MMOR|IIU\0|II.{4}HEAPCCDR|II\*\0.{4}CR\x02|.{4}ftypcrx ", re.DOTALL)
+_SRGB_CURVE = (2.4, 12.92)
 _SIDEWAYS = 4  # a bit of LibRaw's `flip`
 
 
@@ -45,7 +46,7 @@ def develop(content: bytes, least_side: int, max_megapixels: int) -> tuple[Image
             if sizes.raw_width * sizes.raw_height > max_megapixels * 10**6:
                 raise UserError(f"The photo is over the limit of {max_megapixels} megapixels. Save a smaller copy.")
             size = (sizes.height, sizes.width) if sizes.flip & _SIDEWAYS else (sizes.width, sizes.height)
-            pixels = raw.postprocess(use_camera_wb=True, half_size=max(size) >= 2 * least_side)
+            pixels = raw.postprocess(use_camera_wb=True, gamma=_SRGB_CURVE, half_size=max(size) >= 2 * least_side)
     except (rawpy.LibRawError, OSError) as error:
         raise UserError(
             "The file is damaged, or is a kind of camera RAW or TIFF that cannot be read. Export it as JPEG."

@@ -1,4 +1,4 @@
-"""Open the JPEG and PNG files that browsers show and Pillow refuses."""
+"""Open the JPEG, PNG and AVIF files that browsers show and Pillow refuses."""
 
 import re
 import struct
@@ -28,6 +28,8 @@ def repairs(content: bytes) -> Iterator[Repaired]:
         yield _bare_jpeg(content + _END_OF_IMAGE)
     elif content.startswith(_PNG):
         yield _bare_png(content)
+    elif content[4:11] == b"ftypavi":  # an item of an unknown type is passed over
+        yield Repaired(content.replace(b"Exif", b"skip", 1))
 
 
 def lost_share(image: Image.Image) -> float:

@@ -111,7 +111,7 @@ def _load_or_repair(content: bytes) -> tuple[Image.Image, tuple[int, int]]:
                 raise
             except Exception:
                 continue
-            if image.format != "PNG" and (lost := lost_share(image)) > MAX_LOST_SHARE:
+            if image.format in ("JPEG", "MPO") and (lost := lost_share(image)) > MAX_LOST_SHARE:
                 raise UserError(f"The photo is damaged ({lost:.0%} of it is missing). Copy it again.") from error
             if repaired.exif:
                 image.info["exif"] = repaired.exif

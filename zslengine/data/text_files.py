@@ -52,7 +52,7 @@ def _decoded(path: Path) -> UnicodeDammit:
 def _is_other_script(text: str) -> bool:
     """Western words have an accent here and there. Cyrillic, Greek or Chinese ones come out as nothing else."""
     runs = [run for run in re.findall(r"[^\x00-\x7f]+", text) if any(map(str.isalpha, run))]
-    return 2 * sum(len(run) for run in runs if len(run) > 3) > sum(map(len, runs))
+    return 2 * sum(len(run) for run in runs if len(set(run)) > 3) > sum(map(len, runs))
 
 
 class Line(NamedTuple):

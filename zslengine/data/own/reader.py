@@ -120,7 +120,7 @@ def _articles(folder: Path, names: ClassNames, findings: Findings) -> list[str]:
     by_text = defaultdict(list)
     for file in files:
         with findings.catching("unreadable"):
-            by_text[" ".join(read_article(file).casefold().split())].append(file.name)
+            by_text[" ".join(read_article(file).split())].append(file.name)
     alike = [" and ".join(group) for group in by_text.values() if len(group) > 1]
     findings.note("articles", "Articles are identical, and cannot tell their classes apart", alike)
     return list(

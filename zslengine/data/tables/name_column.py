@@ -60,7 +60,7 @@ def _numbers_before_numbers(file: Path, rows: list[Row], known: ClassNames) -> i
     header = next((row for row in reversed(rows) if row.number < body[0].number), Row(0, []))
     if is_name_heading(header.cell(first)):
         return None
-    later = range(first + 1, len(body[-1].cells))
+    later = [at for at in range(first + 1, len(body[-1].cells)) if read_numeral(body[-1].cells[at])]
     rival = next((at for at in later if _names_each_once([row.cell(at) for row in body], known)), None)
     if rival is None:
         return None
