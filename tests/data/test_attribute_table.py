@@ -205,6 +205,11 @@ def test_a_heading_tells_the_class_from_the_row_number(tmp_path, heading):
     assert attributes_by_class(dataset) == BY_ID
 
 
+def test_row_numbers_and_ids_may_be_written_as_floats(tmp_path):
+    dataset = read_dataset(write_classes(tmp_path, "012", ",class_id,a,b\n0.0,2.0,1,5\n1.0,0.0,0,6\n2.0,1.0,1,7\n"))
+    assert attributes_by_class(dataset) == BY_ID
+
+
 def test_the_values_tell_the_class_from_the_row_number_if_only_one_column_fits(tmp_path):
     dataset = read_dataset(write_classes(tmp_path, "123", ",code,a,b\n0,3,1,5\n1,1,0,6\n2,2,1,7\n"))
     assert attributes_by_class(dataset) == {"1": [0, 6], "2": [1, 7], "3": [1, 5]}
@@ -229,7 +234,7 @@ def test_the_heading_class_settles_it(tmp_path):
 
 
 def test_y_and_n_are_flags_and_categories_become_columns(tmp_path):
-    table = "class,latin,hunts,home,from\na,Aus,Y,sea,N\nb,Bus,n,Land,S\nc,Cus,N,land,S\nd,Dus,y,sea,W\n"
+    table = "class,latin,hunts,home,from\na,Aus,Y,sea,N\nb,Bus,n,Land.,S\nc,Cus,N,land,S\nd,Dus,y,sea,W\n"
     dataset = read_dataset(write_classes(tmp_path, "abcd", table))
     assert attributes_by_class(dataset) == {
         "a": [1, 0, 1, 1, 0, 0],

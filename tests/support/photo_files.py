@@ -83,7 +83,8 @@ def as_dng(image, *, orientation=1):
     first = _directory(
         first_at,
         {254: 1, 256: 16, 257: 12, 258: (8, 8, 8), 259: 1, 262: 2, 271: "Test", 272: "Camera", 273: 8}
-        | {274: orientation, 277: 3, 278: 12, 279: len(thumbnail), 330: below_at, 50706: bytes([1, 4, 0, 0])},
+        | {274: orientation, 277: 3, 278: 12, 279: len(thumbnail), 330: below_at, 50706: bytes([1, 4, 0, 0])}
+        | {50728: (1, 1, 1)},  # the white balance
     )
     return b"II*\0" + struct.pack("<I", first_at) + thumbnail + sensor + below + first
 

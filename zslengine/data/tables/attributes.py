@@ -10,9 +10,9 @@ import numpy as np
 
 from zslengine.core.errors import some
 from zslengine.data.checks.findings import Findings
-from zslengine.data.class_names import ClassNames, spelling, tidy
+from zslengine.data.class_names import ClassNames, tidy
 from zslengine.data.tables.numerals import Numeral, read_numeral
-from zslengine.data.tables.shape import find_shape
+from zslengine.data.tables.shape import category_of, find_shape
 from zslengine.data.tables.sheets import Row, column_name, read_sheet
 from zslengine.data.text_files import read_content
 
@@ -62,7 +62,7 @@ def _read(file: Path, _digest: bytes, classes: tuple[str, ...]) -> tuple[list[Cl
 
 def _indicators(body: list[Row], column: int) -> np.ndarray:
     """A column of 1 and 0 for each category, in alphabetical order."""
-    categories, own = np.unique([spelling(row.cells[column]) for row in body], return_inverse=True)
+    categories, own = np.unique([category_of(row.cells[column]) for row in body], return_inverse=True)
     return np.eye(len(categories))[own]
 
 

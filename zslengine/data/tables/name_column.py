@@ -12,6 +12,7 @@ from zslengine.data.tables.sheets import Row, column_name
 _NAME_HEADING = re.compile(
     r"(class|label|species|category|target)[ .-]?(id|idx|index|name|no|number)?|classes|labels|name"
 )
+_ROW_NUMBER = re.compile(r"\d+(\.0)?")
 _FEWEST_TO_TELL = 3  # with fewer classes, any column of 0 and 1 would name them all
 
 
@@ -39,7 +40,9 @@ def with_names_first(file: Path, rows: list[Row], known: ClassNames, findings: F
 def _numbers_before_words(rows: list[Row], known: ClassNames) -> int | None:
     """Or before numbers that the header calls the class."""
     numbered = [
-        row for row in rows if len(cells := row.filled) > 2 and cells[0].isdecimal() and known.meant_by(cells[1])
+        row
+        for row in rows
+        if len(cells := row.filled) > 2 and _ROW_NUMBER.fullmatch(cells[0]) and known.meant_by(cells[1])
     ]
     if not numbered:
         return None
@@ -52,7 +55,7 @@ def _numbers_before_words(rows: list[Row], known: ClassNames) -> int | None:
 
 def _numbers_before_numbers(file: Path, rows: list[Row], known: ClassNames) -> int | None:
     """A later column that names each class once is a rival to the first, unless the header or the values settle it."""
-    numbered = [row for row in rows if row.filled[0].isdecimal() and len(row.filled) > 2]
+    numbered = [row for row in rows if _ROW_NUMBER.fullmatch(row.filled[0]) and len(row.filled) > 2]
     if len(known) < _FEWEST_TO_TELL or not numbered:
         return None
     first = numbered[-1].start

@@ -1,5 +1,6 @@
 """Find the table in a sheet: its header, the rows that describe classes, and the columns of attributes."""
 
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -89,9 +90,13 @@ def _shares_a_category(row: Row, below: list[Row]) -> bool:
     return any(other.cell(at) == cell and other.filled[0] != row.filled[0] for other in below for at, cell in words)
 
 
+def category_of(cell: str) -> str:
+    return spelling(unicodedata.normalize("NFKC", cell)).rstrip(".")
+
+
 def _is_categories(cells: list[str]) -> bool:
     """A few words that recur, such as habitats. Remarks and second names do not recur, or have gaps."""
-    words = list(map(spelling, cells))
+    words = list(map(category_of, cells))
     if not all(words) or any(_is_meant_as_number(word) for word in words if word not in FLAGS):
         return False
     is_flags = 2 * sum(word in FLAGS for word in words) >= len(words)  # N among S, E and W is no flag
