@@ -6,7 +6,7 @@ from widgets.common.charts import show_chart
 from widgets.common.runs import choose_run, show_protocol, show_text_accuracy
 from widgets.common.tables import long_table
 from widgets.terms.article import kept_and_suppressed
-from widgets.terms.cell import chosen_cell
+from widgets.terms.cell import choose_cell, show_cell
 from widgets.terms.heatmap import IN_ADDRESS, term_by_part
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.connectivity import TOP_TERMS
@@ -16,6 +16,7 @@ from zslengine.charts.terms import overlap_heatmap
 from zslengine.data.dataset import species_name
 from zslengine.data.term_weights import TermWeights
 from zslengine.methods.model import LinksTerms
+from zslengine.store.run import RunFolder
 
 CHART_HEIGHT = 240
 ONLY_HELP = (
@@ -34,8 +35,8 @@ def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     return names.index(species) if species else None, kind
 
 
-def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
-    parts, strengths = links.parts, links.strengths
+def parts_compared(run: RunFolder, links: TermLinks) -> None:
+    accuracy, parts, strengths = run.metrics["zsl_by_part"], links.parts, links.strengths
     alone, summed, shared = st.columns(3, gap="large")
     with alone:
         st.markdown("**Accuracy of each part alone, %**", help="Unseen accuracy when only this part's score counts.")
@@ -44,15 +45,15 @@ def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
         else:
             show_chart(bars_by_part(accuracy, height=CHART_HEIGHT), "alone", "Accuracy of each part alone")
     with summed:
-        over_all = st.session_state.get("sum_all", False)
-        st.markdown(
-            f"**Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms**",
-            help="The strengths of a part's links, added up (head to beak, Figure 6).",
-        )
+        heading, bars = st.container(), st.container()
+        over_all = st.toggle("Sum over all terms", key="sum_all", **IN_ADDRESS)
+        title = f"Summed connections, {'all' if over_all else f'top {TOP_TERMS}'} terms"
+        heading.markdown(f"**{title}**", help="The strengths of a part's links, added up (head to beak, Figure 6).")
         totals = connectivity.summed_connections(strengths, None if over_all else TOP_TERMS)
         sums = dict(zip(parts, totals, strict=True))
-        show_chart(bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r"), "summed", "Summed connections per part")
-        st.toggle("Sum over all terms", key="sum_all")
+        figure = bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r")
+        with bars:
+            show_chart(figure, "summed", title)
     with shared:
         st.markdown(
             f"**Overlap of the top {TOP_TERMS} terms, %**",
@@ -63,7 +64,7 @@ def parts_compared(accuracy: dict[str, float | None], links: TermLinks) -> None:
     st.subheader(f"Each part's top {TOP_TERMS} terms", anchor=False)
     table = links.top_table(TOP_TERMS)
     table.insert(0, "Rank", range(1, len(table) + 1))
-    long_table(table, "top-terms", "Each part's most strongly linked terms")
+    long_table(table, "top-terms", "Each part's most strongly linked terms", about=[run.name])
 
 
 story, figures = st.columns([5, 4], vertical_alignment="bottom")
@@ -83,7 +84,7 @@ _, by_article, compared = st.tabs(
 )
 if compared.open:
     with compared:
-        parts_compared(run.metrics["zsl_by_part"], links)
+        parts_compared(run, links)
 else:
     # Two tabs share these controls, and a widget that moves from tab to tab no longer updates the address.
     side, middle, right = st.columns([4, 8, 7], gap="medium")
@@ -93,7 +94,9 @@ else:
     if by_article.open:
         kept_and_suppressed(run, middle, right, links, label, word_list)
     else:
-        term_by_part(controls, middle, links, label, word_list)
         with right:
-            chosen_cell(run, links, label)
+            cell = choose_cell(links)
+        term_by_part(controls, middle, links, label, word_list, cell)
+        with right:
+            show_cell(run, links, label, cell)
 show_protocol(run)
