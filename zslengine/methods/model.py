@@ -169,8 +169,8 @@ class PointsAtPhrases(ReadsDescriptions):
     """It has learnt from captions where a phrase lies on a bird, and how it looks."""
 
     @abstractmethod
-    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections") -> "BirdLooks":
-        """`patches` and `found` are those of this one crop."""
+    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections", marks: np.ndarray) -> "BirdLooks":
+        """`patches` and `found` are those of this one crop, and `marks` what a marks run reads in it."""
 
     @abstractmethod
     def check_phrase(self, text: str) -> None:
@@ -194,7 +194,7 @@ class PointsAtPhrases(ReadsDescriptions):
 
     @abstractmethod
     def own_marks(self, probabilities: np.ndarray) -> np.ndarray:
-        """(photos, marks) with colours as captions would name them, from those that a marks run gives."""
+        """(photos, marks) with colours as captions would name them, from those that a marks run stored."""
 
     @abstractmethod
     def common_marks(self) -> np.ndarray:

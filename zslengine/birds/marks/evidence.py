@@ -11,7 +11,7 @@ from torch.nn.functional import grid_sample, normalize
 
 from zslengine.birds.anatomy import ALL_PARTS, ANATOMIES
 from zslengine.birds.marks.colours import floored_softmax, palette_shares
-from zslengine.birds.marks.vocabulary import HEAD_FEATURES, MARKS, part_of
+from zslengine.birds.marks.vocabulary import HEAD_FEATURES, part_of
 from zslengine.birds.parts.detector import Detections
 from zslengine.data.anatomy import VISIBLE_FROM, is_present
 from zslengine.encoders.heads import cell_centres
@@ -85,12 +85,8 @@ def gather_evidence(images: Sequence[Image.Image], whole: Tensor, patches: Tenso
     return Evidence(whole.to(patches).half(), features.half(), colours.half(), visible, regions)
 
 
-def in_view(found: Detections) -> np.ndarray:
-    """(photos, marks) flags. A part is read at the least sign of it, and its marks shown only if it is surely there."""
-    return sites_in_view(found)[:, [SITES.index(mark.feature) for mark in MARKS]]
-
-
 def sites_in_view(found: Detections) -> np.ndarray:
+    """(photos, sites) flags. A part is read at the least sign of it, and spoken of only if it is likely there."""
     return _locate_sites(found, IN_VIEW_FROM)[1]
 
 

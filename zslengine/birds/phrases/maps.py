@@ -14,6 +14,7 @@ class BirdLooks(NamedTuple):
     patches: np.ndarray  # (rows, columns, width)
     shares: np.ndarray  # (sites, rows, columns) how much each patch belongs to each site
     on_bird: np.ndarray  # (rows, columns) from 0 to 1
+    marks: np.ndarray  # (marks,) confidences; zero for what is out of view
 
 
 class PhraseMap(NamedTuple):

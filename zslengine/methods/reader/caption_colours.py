@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from zslengine.birds.marks.vocabulary import COLOURS, FEATURES, TRAITS, named_marks
+from zslengine.birds.marks.vocabulary import COLOURS, FEATURES, SHOWN_FROM, TRAITS, named_marks
 from zslengine.birds.phrases.phrase import Phrase
 
 # People seldom write these three, so captions choose the family, and the marks run the shade.
@@ -20,7 +20,10 @@ NOUNS = {feature: feature for feature in FEATURES} | {
 _WRITTEN = re.compile(rf"\b({'|'.join(COLOURS)}|gray) ({'|'.join(NOUNS)})\b(?! ?(?:bar|ring|patch|tip|stripe))")
 _COLOUR_MARKS = len(FEATURES) * len(COLOURS)
 # A mark says little if this share of birds has it. Any part's colour is worth giving, unless all but all birds share it.
-COMMON_FROM = {"colour": 0.9, "pattern": 0.4, "shape": 0.4}
+COMMON_FROM = {"colour": 0.9, "pattern": 0.25, "shape": 0.4}
+POINTER_SAY = 0.3
+# Shapes follow the nearest seen species, so that a stork gets a seabird's hook. Short of this, they are not shown.
+SURE_SHAPE = 0.95
 
 
 def written_colours(captions: Sequence[str]) -> np.ndarray:
@@ -44,8 +47,12 @@ def claimed_colours(phrases: Sequence[Phrase]) -> np.ndarray:
         marks = [mark for mark in phrase.marks if mark.kind == "colour"]
         if phrase.scope in ("part", "region") and not phrase.negated:
             for mark in marks:
-                votes[FEATURES.index(mark.feature), _FAMILY[COLOURS.index(mark.value)]] += 1 / len(marks)
+                votes[FEATURES.index(mark.feature), family_of(mark.value)] += 1 / len(marks)
     return votes
+
+
+def family_of(colour: str) -> int:
+    return int(_FAMILY[COLOURS.index(colour)])
 
 
 def colours_of(probabilities: np.ndarray) -> np.ndarray:
@@ -81,9 +88,16 @@ class CaptionColours:
     bias: np.ndarray  # (features, families)
     common: np.ndarray  # (marks,) flags
 
-    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
+    def __call__(self, probabilities: np.ndarray, pointed: np.ndarray | None = None) -> np.ndarray:
+        """`pointed` (photos, features, families) is the pointer's log-odds of each colour, where it has seen the photo."""
         colours = colours_of(probabilities)
-        families = expit(np.tensordot(colour_inputs(probabilities), self.weights, 2) + self.bias)
+        odds = np.tensordot(colour_inputs(probabilities), self.weights, 2) + self.bias
+        if pointed is not None:
+            odds += POINTER_SAY * np.nan_to_num(pointed - odds)
         shades = colours / by_family(colours)[..., _FAMILY].clip(min=1e-9)
-        own = (families[..., _FAMILY] * shades).reshape(len(colours), -1)
-        return np.hstack([own, probabilities[:, _COLOUR_MARKS:]]).astype(np.float32)
+        marks = probabilities.astype(np.float32)
+        marks[:, :_COLOUR_MARKS] = (expit(odds)[..., _FAMILY] * shades).reshape(len(colours), -1)
+        for trait in TRAITS:
+            if trait.kind == "shape":
+                marks[marks[:, trait.columns].max(axis=1) < SURE_SHAPE, trait.columns] *= SHOWN_FROM
+        return marks

@@ -34,10 +34,13 @@ def caption_figures(trainer: Trainer, model: ReaderModel, captions: Captions, ph
     split, data = trainer.plan.split, trainer.plan.data()
     rows = split.rows(Role.TEST_UNSEEN)
     vectors, marks = (trainer.tables[name][rows] for name in ("features", "marks"))
-    sample, views, hits = first_of_each(split.labels[rows], photos_per_class), trainer.views(), []
+    sample, views = first_of_each(split.labels[rows], photos_per_class), trainer.views()
+    hits: list[tuple[str, bool]] = []
+    shown, sampled = [], [captions[at] for at in sample]
     keypoints = to_relative(data.annotated_keypoints(), data.bird_boxes())[rows]
     for at, seen in zip(sample, seen_in(trainer, [views[row] for row in rows[sample]], "Pointing", 1), strict=True):
-        looks = model.look(seen.images[0], seen.patches, seen.found)
+        looks = model.look(seen.images[0], seen.patches, seen.found, marks[at])
+        shown.append(looks.marks)
         hits += pointing_hits(model, looks, captions[at], keypoints[at], seen.images[0].size)
     return {
         **species_figures(model, vectors, marks, split.labels[rows], captions),
@@ -45,8 +48,9 @@ def caption_figures(trainer: Trainer, model: ReaderModel, captions: Captions, ph
         "pointing": percent(np.array([hit for _, hit in hits], bool)),
         "pointing_by_place": {own: percent(np.array([hit for at, hit in hits if at == own], bool)) for own in FEATURES},
         "pointed_phrases": len(hits),
-        **colour_figures(model.own_marks(marks), captions),
-        "without_captions": colour_figures(marks, captions),
+        **colour_figures(np.array(shown), sampled),
+        "without_captions": colour_figures(marks[sample], sampled),
+        "sampled_photos": len(sample),
     }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from zslengine.birds.anatomy import ALL_PARTS
-from zslengine.birds.marks.vocabulary import MARKS
+from zslengine.birds.marks.vocabulary import FEATURES, MARKS
 from zslengine.birds.phrases.maps import BirdLooks, PhraseLinks, PhraseMap
 from zslengine.birds.phrases.parser import check_length, nothing_visual
 from zslengine.birds.phrases.phrase import Described, Phrase
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 # A species fits if some of its photos fit well, as its females may. Higher values heed the best photos more.
 BEST_PHOTOS = 24
 SHOWS_FROM = 0.5  # standard deviations above the usual photo
+
+_SITE_OF_MARK = [(*FEATURES, "head").index(mark.feature) for mark in MARKS]  # the crown stands for the head
 
 
 def species_scores(scores: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
@@ -105,8 +107,12 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
         scores = self._scores(self.place(text))
         return scores - scores.mean() - SHOWS_FROM * scores.std()
 
-    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections") -> BirdLooks:
-        return self._encoder.look(crop, patches, found)
+    def look(self, crop: "Image.Image", patches: "torch.Tensor", found: "Detections", marks: np.ndarray) -> BirdLooks:
+        looks = self._encoder.look(crop, patches, found, marks)
+        in_view = np.r_[looks.visible, looks.visible[0]][_SITE_OF_MARK]
+        return looks._replace(
+            marks=self.fitted.colours(marks[None], self._mapper.colour_odds(looks)[None])[0] * in_view
+        )
 
     def check_phrase(self, text: str) -> None:
         self._mapper.read(text)

@@ -6,7 +6,6 @@ from typing import Any, cast
 import numpy as np
 
 from zslengine.birds.finder.finder import Bird
-from zslengine.birds.marks.evidence import in_view
 from zslengine.birds.parts.features import BirdCrop
 from zslengine.birds.parts.regions import pool_parts
 from zslengine.core.errors import UserError
@@ -75,6 +74,7 @@ class Grounder:
 
         found = self._detector.detect(features[FindsParts].patches, box)
         probabilities, regions = self._marks.read([crop], *features[ReadsMarks], found)
+        looks = self._reader.look(crop, features[PointsAtPhrases].patches, found, probabilities[0])
         crops = {
             role: BirdCrop(whole.float().numpy(), partial(pool_parts, patches, found.parts))
             for role, (whole, patches) in features.items()
@@ -88,7 +88,7 @@ class Grounder:
             chosen=chosen,
             keypoints=to_pixels(found.keypoints, box)[0],
             parts=to_pixels(found.parts, box)[0],
-            marks=(self._reader.own_marks(probabilities) * in_view(found))[0],
+            marks=looks.marks,
             table_marks=probabilities[0],
             regions=np.tile(box[0, :2], 2) + regions[0] * np.tile(box[0, 2:] - box[0, :2], 2),
             classification=classification,
@@ -99,7 +99,7 @@ class Grounder:
             wholes={backbone.name: passed.whole[0].float().numpy() for backbone, passed in passes.items()},
             text_features=self._text.photo_vector(crops[ReadsDescriptions]),
             reader=self._reader,
-            looks=self._reader.look(crop, features[PointsAtPhrases].patches, found),
+            looks=looks,
         )
 
     def _find_within(self, photo: Photo, within: Box) -> list[Bird]:

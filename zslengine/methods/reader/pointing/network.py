@@ -52,7 +52,7 @@ class AreaEncoder(nn.Module):
         return self(*_areas(evidence)) * evidence.visible[:, :COLOUR_SITES, None]
 
     @torch.no_grad()
-    def look(self, crop: Image.Image, patches: Tensor, found: Detections) -> BirdLooks:
+    def look(self, crop: Image.Image, patches: Tensor, found: Detections, marks: np.ndarray) -> BirdLooks:
         patches, side = patches.float().cpu(), patches.shape[1]
         evidence = gather_evidence([crop], patches[:, 0, 0], patches, found)
         centres, _, _, alike, shares = (table[0, :COLOUR_SITES] for table in find_sites([crop], patches, found))
@@ -66,7 +66,7 @@ class AreaEncoder(nn.Module):
             self.sites(evidence)[0], visible, centres, self(patches[0], colours),
             shares.unflatten(1, (side, side)), on_bird.view(side, side),
         )  # fmt: skip
-        return BirdLooks(*(table.numpy() for table in tables))
+        return BirdLooks._make([*(table.numpy() for table in tables), marks])
 
     def arrays(self) -> Arrays:
         return {name: value.half().cpu().numpy() for name, value in self.state_dict().items()}

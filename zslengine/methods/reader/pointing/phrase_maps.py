@@ -8,22 +8,26 @@ import numpy as np
 from zslengine.birds.marks.vocabulary import FEATURES, part_of
 from zslengine.birds.phrases.maps import BirdLooks, PhraseMap
 from zslengine.birds.phrases.parser import phrases_of, read_sentences
+from zslengine.birds.phrases.phrase import Phrase
 from zslengine.birds.phrases.vocabulary import Vocabulary
 from zslengine.birds.phrases.words import SMALL_WORDS, Word, is_content, split_sentences
 from zslengine.core.errors import UserError
 from zslengine.methods.common.whitening import unit
-from zslengine.methods.reader.pointing.pointer import Pointer, Query, heat_of, peak_of, site_weights
+from zslengine.methods.reader.caption_colours import FAMILIES, by_family, colours_of, family_of
+from zslengine.methods.reader.pointing.pointer import Pointer, Query, colour_queries, heat_of, peak_of, site_weights
 
 LONGEST_PHRASE = 300
 # A phrase is offered for a place if it gives that site this much attention, and is this likely true.
 ATTENDS_FROM, OFFERED_FROM = 0.4, 0.5
 # Two describing words whose looks are more alike than this say the same.
 SYNONYMS_FROM = 0.8
+MARKS_SAY = 0.7
 
 
 class Piece(NamedTuple):
     query: Query
     negated: bool
+    phrase: Phrase | None  # as the grammar reads it, if it can
 
 
 class PhraseMapper:
@@ -36,10 +40,12 @@ class PhraseMapper:
             raise UserError(f"The phrase is over the limit of {LONGEST_PHRASE} characters. Shorten it.")
         sentences = read_sentences(text, self._vocabulary)
         words, phrases = [word for sentence in sentences for word in sentence.words], phrases_of(sentences)
-        spans = [([word for word in words if own.start <= word.start < own.end], own.negated) for own in phrases]
+        spans: list[tuple[list[Word], Phrase | None]] = [
+            ([word for word in words if own.start <= word.start < own.end], own) for own in phrases
+        ]
         if len(spans) < 2:
-            spans = [(words, any(word.kind == "not" for word in words))]
-        spans = [(own, negated) for own, negated in spans if any(self._known(word) for word in own if word.is_visual)]
+            spans = [(words, next(iter(phrases), None))]
+        spans = [(own, phrase) for own, phrase in spans if any(self._known(word) for word in own if word.is_visual)]
         if not spans:
             raise UserError(
                 f"No word of {text[:60]!r} is known to describe a bird. In English, name a part, a colour, a pattern "
@@ -47,14 +53,15 @@ class PhraseMapper:
             )
         used = {word for own, _ in spans for word in own if self._known(word)}
         unused = dict.fromkeys(text[word.start : word.end] for word in words if is_content(word) and word not in used)
-        return [Piece(self._query(own), negated) for own, negated in spans], tuple(unused)
+        is_denied = any(word.kind == "not" for word in words)
+        pieces = [Piece(self._query(own), phrase.negated if phrase else is_denied, phrase) for own, phrase in spans]
+        return pieces, tuple(unused)
 
     def point_at(self, text: str, looks: BirdLooks) -> PhraseMap:
         pieces, unused = self.read(text)
         in_view = [float(site_weights(piece.query, looks) @ looks.visible) for piece in pieces]
-        chances = [float(self._pointer.chance(piece.query, looks.sites)) for piece in pieces]
-        chances = [1 - chance if piece.negated else chance for chance, piece in zip(chances, pieces, strict=True)]
         heats = [heat_of(piece.query, looks) for piece in pieces]
+        chances = [self._chance(piece, heat, looks) for piece, heat in zip(pieces, heats, strict=True)]
         lead = int(np.argmax([piece.query.reach == "place" for piece in pieces]))
         query, point = pieces[lead].query, peak_of(heats[lead])
         site = int(query.attention.argmax()) if query.reach == "place" else _site_at(*point, looks)
@@ -66,8 +73,7 @@ class PhraseMapper:
     def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
         if not (0 <= x <= 1 and 0 <= y <= 1 and looks.visible.any()) or looks.on_bird[_patch_at(x, y, looks)] < 0.5:
             return []
-        site, pointer, sites = _site_at(x, y, looks), self._pointer, looks.sites.copy()
-        sites[site] = (sites[site] + looks.patches[_patch_at(x, y, looks)]) / 2
+        site, pointer, sites = _site_at(x, y, looks), self._pointer, _seen_at(x, y, looks)
         fitting = []
         for rank, phrase in enumerate(self.part_phrases):
             first, second = words = phrase.split()
@@ -97,6 +103,32 @@ class PhraseMapper:
         known = [word for word in words if word in self._pointer.rows]
         return known if known[-1:] == words[-1:] else []
 
+    def colour_odds(self, looks: BirdLooks) -> np.ndarray:
+        """(features, families): the log-odds of phrases such as "red crown". Not a number where a word is unknown."""
+        odds = np.full((len(FEATURES), len(FAMILIES)), np.nan)
+        for at, (query, usual) in self._colour_queries.items():
+            odds[at] = self._pointer.calibration[0] * query.scores(looks.sites) + usual
+        return odds
+
+    @cached_property
+    def _colour_queries(self) -> dict[tuple[int, int], tuple[Query, float]]:
+        """Each with its log-odds for a bird that scores 0."""
+        pointer, nothing = self._pointer, np.zeros_like(self._pointer.usual_birds[0])
+        queries = colour_queries(pointer).items()
+        return {at: (query, float(pointer.evidence(query, nothing) @ pointer.calibration)) for at, query in queries}
+
+    def _chance(self, piece: Piece, heat: np.ndarray, looks: BirdLooks) -> float:
+        # A small area is judged where it shows most, and a part's one colour mostly by the part's mark.
+        is_small = piece.query.reach == "anywhere" or bool(piece.phrase and piece.phrase.scope == "detail")
+        sites = _seen_at(*peak_of(heat), looks) if is_small else looks.sites
+        chance = float(self._pointer.chance(piece.query, sites))
+        marks = [mark for mark in piece.phrase.marks if mark.kind == "colour"] if piece.phrase else []
+        if not is_small and len({family_of(mark.value) for mark in marks}) == 1:
+            shown = by_family(colours_of(looks.marks[None]))[0, [FEATURES.index(mark.feature) for mark in marks]]
+            if shown.any():
+                chance += MARKS_SAY * (shown[shown.any(axis=1), family_of(marks[0].value)].mean() - chance)
+        return 1 - float(chance) if piece.negated else float(chance)
+
     def _known(self, word: Word) -> list[str]:
         """The captions' words that stand for it."""
         pieces = (word.meaning.same_as or word.text).split() if is_content(word) else []
@@ -114,6 +146,13 @@ class PhraseMapper:
             word.kind == "marking" for word in words
         )
         return self._pointer.query(known, places, everywhere=not is_bare)
+
+
+def _seen_at(x: float, y: float, looks: BirdLooks) -> np.ndarray:
+    """The sites, with the one at this point half made of the patch there."""
+    sites, site = looks.sites.copy(), _site_at(x, y, looks)
+    sites[site] = (sites[site] + looks.patches[_patch_at(x, y, looks)]) / 2
+    return sites
 
 
 def _patch_at(x: float, y: float, looks: BirdLooks) -> tuple[int, int]:

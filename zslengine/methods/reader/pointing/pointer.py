@@ -11,11 +11,12 @@ from scipy.special import expit, logsumexp, softmax
 from zslengine.birds.anatomy import ALL_PARTS
 from zslengine.birds.marks.vocabulary import FEATURES, part_of
 from zslengine.birds.phrases.maps import BirdLooks
+from zslengine.methods.reader.caption_colours import FAMILIES, NOUNS
 
 # Neighbouring sites share their colours, so training leaves them some attention. A named place takes it back.
 SHARPNESS = 3
 # How far a site's heat reaches beyond its own patches, and how much a patch's own look then counts.
-SHARE_POWER, PATCH_SAY = 0.8, 0.6
+SHARE_POWER, PATCH_SAY = 0.5, 0.6
 _PLUMAGE = np.array([feature not in ("bill", "eye", "leg") for feature in FEATURES])
 _PART_SITES = np.equal.outer(ALL_PARTS, [part_of(feature) for feature in FEATURES])
 
@@ -36,7 +37,7 @@ class Query(NamedTuple):
 
 @dataclass(frozen=True)
 class Pointer:
-    words: list[str]
+    words: list[str]  # commonest first
     phrases: list[str]  # the captions' commonest of two words, in that order
     uses: np.ndarray  # (words,) in the captions
     looks: np.ndarray  # (words, width)
@@ -77,6 +78,17 @@ class Pointer:
 
     def chance(self, query: Query, sites: np.ndarray) -> np.ndarray:
         return expit(self.evidence(query, sites) @ self.calibration)
+
+
+def colour_queries(pointer: Pointer) -> dict[tuple[int, int], Query]:
+    """Such as "red crown", by feature and family of colours, in the captions' commonest word for the feature."""
+    nouns = {NOUNS[word]: word for word in reversed(pointer.words) if word in NOUNS}
+    return {
+        (FEATURES.index(feature), column): pointer.query([colour, noun], [[noun]])
+        for feature, noun in nouns.items()
+        for column, colour in enumerate(FAMILIES)
+        if colour in pointer.rows
+    }
 
 
 def site_weights(query: Query, looks: BirdLooks) -> np.ndarray:

@@ -15,10 +15,10 @@ from zslengine.birds.marks.vocabulary import FEATURES
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
 from zslengine.encoders.heads import train_head
-from zslengine.methods.reader.caption_colours import FAMILIES, agreeing_colours, written_colours
+from zslengine.methods.reader.caption_colours import agreeing_colours, written_colours
 from zslengine.methods.reader.pointing.chunks import LONGEST_CHUNK, chunks
 from zslengine.methods.reader.pointing.network import AreaEncoder
-from zslengine.methods.reader.pointing.pointer import Pointer
+from zslengine.methods.reader.pointing.pointer import Pointer, colour_queries
 
 WIDTH, BATCH, LEARNING_RATE = 32, 32, 1e-2
 FEWEST_USES = 6
@@ -85,11 +85,9 @@ def _calibrated(pointer: Pointer, sites: np.ndarray, captions: Sequence[Sequence
     """On phrases such as "red crown", of which a photo's ten captions can say that they are true or false."""
     judged, agrees = agreeing_colours(np.array([written_colours(own) for own in captions]))
     evidence, truths = [], []
-    for at, feature in enumerate(FEATURES):
-        for column, colour in enumerate(FAMILIES):
-            if {colour, feature} <= pointer.rows.keys():
-                evidence += list(pointer.evidence(pointer.query([colour, feature], [[feature]]), sites[judged[:, at]]))
-                truths += list(agrees[judged[:, at], at, column])
+    for (at, column), query in colour_queries(pointer).items():
+        evidence += list(pointer.evidence(query, sites[judged[:, at]]))
+        truths += list(agrees[judged[:, at], at, column])
     if len(set(truths)) < 2:
         return pointer
     line = LogisticRegression(fit_intercept=False).fit(evidence, truths)

@@ -30,6 +30,8 @@ def learn_meanings(
     for word, nearest in _by_nearness(rare, anchors, embed):
         own = listed[word]
         likeness = {anchor: _likeness(own, meanings[anchor], sites[anchor]) for anchor, _ in nearest}
+        if nearest[0][1] >= SAME_FROM and meanings[nearest[0][0]] == own:  # as "cheek" is to "cheeks"
+            likeness = {nearest[0][0]: 1}
         if any(likeness.values()):
             meanings[word] = own._replace(same_as=max(likeness, key=likeness.__getitem__))
     unknown = [word for word in kinds if word not in meanings and " " not in word]
