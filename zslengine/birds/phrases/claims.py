@@ -22,7 +22,7 @@ def claimed_marks(looks: Sequence[Word], place: Meaning, markings: Sequence[Word
         colours = ["black"]
     forms = [form for word in markings or looks for form in word.meaning.forms]
     # The colour of streaks says nothing of the colour that they lie on, nor that of an eyebrow of the eye's.
-    if (markings and forms) or (place.scope == "detail" and place.features == ("eye",)):
+    if (markings and (forms or place.scope == "bird")) or (place.scope == "detail" and place.features == ("eye",)):
         colours = []
     # A stripe on a cap is not the cap, while an "eyebrow stripe" is the eyebrow.
     implied = () if markings and place.scope != "detail" else place.forms
@@ -45,7 +45,7 @@ def ground_colours(looks: Sequence[Word]) -> list[str]:
         leads_to_markings = following.kind == "with" or (colours and following.meaning.colour)
         if _marks_it(word) and leads_to_markings and not word.hyphenated:
             break
-        tint = following.meaning.colour and (following.hyphenated or word.text.endswith(("ish", "y", "en", "slate")))
+        tint = following.meaning.colour and word.text != "grey" and word.text.endswith(("ish", "y", "golden", "slate"))
         if word.meaning.colour and not tint and not (following.hyphenated and _marks_it(following)):
             colours.append(word.meaning.colour)
     return colours

@@ -146,9 +146,10 @@ class _Sentence:
             return self.listed(at, -1) if self.is_place(at) and not self.runs[look].after_article else []
         while self.kind(at) in ("is", "that", "not") and at > look - 2 * LONGEST_GAP:
             at -= 1
+        at -= self.kind(at) == "," and self.kind(at + 1) == "that"
         if not self.is_place(at):
             return []
-        return [at] if self.kind(at + 1) == "that" else self.listed(at, -1)
+        return [at] if "that" in (self.kind(at + 1), self.kind(at + 2)) else self.listed(at, -1)
 
     def is_subject(self, noun: int) -> bool:
         """Of a look further on."""
@@ -184,10 +185,17 @@ class _Sentence:
 
     def describes_bird(self, first: int, stop: int) -> bool:
         """Not in "black spruce", "by the Red River" or "darker than brown"."""
-        opens = self.kind(first - 1 - (self.kind(first - 1) == "not")) in ("is", "it") or first == 0
+        before = first - 1 - (self.kind(first - 1) == "not")
+        if self.kind(before) == "is" and self.kind(before - 1) in (UNKNOWN, "that"):
+            # "The cardinal is red", but not "the skin and cere are yellow".
+            if any(run.kind != UNKNOWN for run in self.runs[max(before - 2 * LONGEST_GAP, 0) : before]):
+                return False
+        opens = self.kind(before) in ("is", "it") or first == 0
+        if self.kind(stop) == "and" and self.runs[first].after_article:  # "the black and the surf scoter"
+            return False
         if self.kind(stop) == UNKNOWN:  # "a small black finch"
             return opens and self.runs[first].after_article and not self.runs[stop].words[0].hyphenated
-        return opens or (self.kind(first - 1) in JOINS and self.kind(stop) in (*JOINS, "break", "with"))
+        return opens or (self.kind(first - 1) in JOINS and self.kind(stop) in (",", "break", "with"))
 
     def add(self, first: int, stop: int, nouns: list[int], start: int, end: int, *, partly: bool = False) -> None:
         """The look is the runs from `first` to `stop`, and the phrase those from `start` to `end`."""

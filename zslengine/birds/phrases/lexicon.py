@@ -130,7 +130,7 @@ _OTHER_LOOKS = (
     " longer straight sharp strong massive huge stocky plump distinct distinctive conspicuous prominent striking"
     " indistinct broken shaggy two coloured colored shaped off slight contrasting upper lower outer inner central entire"
 )
-_WHOLE_BIRD = "bird birds songbird seabird passerine plumage body feather feathers color colour coloration colouration"
+_WHOLE_BIRD = "bird birds songbird seabird passerine plumage body bodies feather feathers color colour coloration colouration"
 _NOT_THE_BIRD = (
     "egg eggs eggshell clutch clutches nest nests berry berries fruit fruits flower flowers leaves seeds list"
 )

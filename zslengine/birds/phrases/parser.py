@@ -104,8 +104,8 @@ def _phrase(text: str, binding: Binding, plumage: Plumage) -> Phrase:
     for place, name in _places(binding):
         marks += (found := claimed_marks(binding.looks, place, binding.markings))
         is_detail = place.scope == "detail" or bool(binding.markings) or (binding.partly and place.scope == "part")
-        if found and all(mark.kind == "pattern" for mark in found):  # a pattern is the whole part's, however small
-            scopes.add("part" if place.scope == "detail" else place.scope)
+        if found and all(mark.kind == "pattern" for mark in found):  # a mask is the whole head's pattern
+            scopes.add("part" if place.scope == "detail" and place.features == ("eye",) else place.scope)
         else:
             scopes.add("detail" if is_detail else place.scope)
         said = _said(binding, name, is_detail=is_detail)
