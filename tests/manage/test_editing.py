@@ -135,9 +135,10 @@ def test_the_command_asks_before_it_deletes(typed, left, home):
 @pytest.fixture
 def caches(home):
     files = {"ab12/a": 1000, "ab12/.x.partial": 24, "ab12-trunk-9/a": 300, "layouts/cd34/a": 20, "checks/a": 1}
+    files["guides/ef56/a"] = 7
     for name, size in files.items():
         write_bytes(home / "cache" / name, bytes(size))
-    return {"features": 1024, "teacher": 300, "layouts": 20, "checks": 1}
+    return {"features": 1024, "teacher": 300, "layouts": 20, "checks": 1, "guides": 7}
 
 
 def test_caches_are_measured_and_cleared_one_by_one_or_all(caches, home, tmp_path):

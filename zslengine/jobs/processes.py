@@ -4,10 +4,10 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -28,9 +28,12 @@ def start_detached(
 ) -> subprocess.Popen[bytes]:
     """It outlasts the terminal and the server, and Control-C there does not reach it."""
     with log.open("ab") as file:
-        start: Callable[..., subprocess.Popen[bytes]] = partial(
-            subprocess.Popen, command, stdin=subprocess.DEVNULL, stdout=stdout or file, stderr=file, env=environment
-        )
+
+        def start(**detaching: Any) -> "subprocess.Popen[bytes]":
+            return subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=stdout or file, stderr=file, env=environment, **detaching
+            )
+
         if sys.platform == "win32":
             # A hidden console of its own. With none at all, each of its children would open a window.
             flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
