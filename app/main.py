@@ -33,6 +33,6 @@ page = st.navigation(
 with keeping_the_address(page.title):
     with reporting_errors():
         follow_links_to_runs()
-        tour(page.title)  # first, since a page may stop the script
+        tour(page.title)  # first, since a page may end early
     with reporting_errors():
         page.run()

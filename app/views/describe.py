@@ -7,7 +7,7 @@ import streamlit as st
 from PIL import ImageOps
 
 from widgets.common.add_species import add_species, saved_note
-from widgets.common.address import just_arrived
+from widgets.common.address import end_page, just_arrived
 from widgets.common.description import describer_of, show_contest, show_verdicts
 from widgets.common.folders import data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import choose_run, show_protocol
@@ -90,7 +90,7 @@ with side:
         described = describer.describe(typed)
     except UserError as error:
         main.info(literal(str(error)), icon=":material/edit_note:")
-        st.stop()
+        end_page()
     read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
     st.caption(f"**Read with a word list:** {literal('; '.join(read))}.")
     if st.button("Save as a species", icon=":material/bookmark_add:"):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.common.address import end_page
 from widgets.common.exports import export_menu
 from widgets.common.folders import link_to_downloads
 from widgets.common.runs import show_protocol
@@ -22,7 +23,7 @@ from zslengine.charts.wording import MEASURES_INTRODUCTION, heading, story
 
 if sort := st.query_params.get("sort"):
     folder_page(sort)
-    st.stop()
+    end_page()
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 title = top.container(width="stretch")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.address import end_page
 from widgets.common.guide_names import show_guide_job
 from widgets.common.guides import TRIAL_NOTE, choose_guide
 from widgets.common.sorts import SORT_VIEW
@@ -27,7 +28,7 @@ with top:
     new_guide_button()
     guide_menu(st.session_state["guide"], guide)
 if guide is None:
-    st.stop()
+    end_page()
 
 with st.container(), reporting_errors():
     show_guide_job(guide)

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.address import end_page
 from widgets.common.charts import show_chart
 from widgets.common.folders import data_folder_of, dataset_in, folder_input, link_to_downloads
 from widgets.common.runs import BY_CONTENT, choose_run, show_protocol
@@ -58,7 +59,7 @@ story.write(
 if dataset == OWN:
     found_parts(run)
     show_protocol(run)
-    st.stop()
+    end_page()
 
 keypoints, boxes = st.columns(2, border=True)
 with keypoints:
@@ -103,7 +104,7 @@ if not photos:
         icon=":material/folder_open:",
     )
     st.page_link("views/photo.py", label="Upload a photo", icon=":material/add_a_photo:")
-    st.stop()
+    end_page()
 
 with controls:
     species = choice("Species", sorted({photo.species for photo in photos}), "All", "species", width=260)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.common.address import end_page
 from widgets.common.description import describer_of, own_description, show_contest
 from widgets.common.guide_names import offer_names
 from widgets.common.guides import choose_guide
@@ -38,7 +39,7 @@ if query is None:
         "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
         icon=":material/add_a_photo:",
     )
-    st.stop()
+    end_page()
 
 with main:
     found = query.ground(runs)
@@ -46,7 +47,7 @@ with main:
         with st.container(key="headline"):
             st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
         show_bird_picker(query)
-        st.stop()
+        end_page()
     named = name_bird(query, found, guide, runs)
     show_headline(query, found, named, guide, runs)
 described = own_description(runs[ReadsDescriptions])

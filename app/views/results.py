@@ -3,6 +3,7 @@
 import streamlit as st
 
 from widgets.common.access import for_viewer
+from widgets.common.address import end_page
 from widgets.common.charts import show_chart, show_curves
 from widgets.common.exports import report_button
 from widgets.common.predictions import predictions_button
@@ -183,7 +184,7 @@ names = chooser.multiselect(
 )
 if not names:
     st.info("Choose one or more runs above.")
-    st.stop()
+    end_page()
 for tab, view in zip(st.tabs(list(VIEWS), key="view", bind="query-params"), VIEWS.values(), strict=True):
     if tab.open:
         with tab, reporting_errors():

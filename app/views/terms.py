@@ -1,5 +1,7 @@
 """Which terms connect to which parts, over all classes and for one species?"""
 
+from collections import Counter
+
 import streamlit as st
 
 from widgets.common.charts import show_chart
@@ -27,7 +29,9 @@ ONLY_HELP = (
 
 def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     """A row of the classes, and a word list."""
-    names = [species_name(name) for name in text.classes]
+    in_words = [species_name(name) for name in text.classes]
+    counts = Counter(in_words)  # "A" and "A+" are the same in words
+    names = [words if counts[words] == 1 else name for words, name in zip(in_words, text.classes, strict=True)]
     species = st.selectbox("Species", names, index=None, placeholder="All species", key="species", **IN_ADDRESS)
     kind = st.pills("Only", list(connectivity.WORD_LISTS), key="only", help=ONLY_HELP, wrap=True, **IN_ADDRESS)
     if kind:

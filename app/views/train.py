@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.address import end_page
 from widgets.common.folders import GET_DATA
 from widgets.common.text import literal, reporting_errors
 from widgets.train.downloads import download_panel
@@ -78,7 +79,7 @@ if is_visitor():
     )
     st.page_link("views/results.py", label="Compare the finished runs", icon=":material/arrow_forward:")
     st.caption("If the app is yours, train with `zsl train`, or start it with `zsl app --full-access`.")
-    st.stop()
+    end_page()
 apply_next()
 if notice := st.session_state.pop("notice", None):
     st.toast(literal(notice), duration="long")

@@ -15,8 +15,12 @@ function readView(scene, parameters) {
   const numbers = (text) => (text ? text.split("_").map(Number) : []);
   const sound = (values) => values.length > 0 && values.every(Number.isFinite);
 
-  const names = parameters.getAll("species");
-  const asked = [...scene.classes.keys()].filter((label) => names.includes(scene.classes[label].name));
+  // Older links give a user's own class in words, as "Red Bird" for "01.Red_Bird".
+  const inWords = (name) => name.replace(/^\d+\./, "").replaceAll(/[_+]/g, " ").trim();
+  const written = scene.classes.map(({ name }) => name);
+  const labelOf = (name) => (written.includes(name) ? written : written.map(inWords)).indexOf(name);
+  const labels = parameters.getAll("species").map(labelOf);
+  const asked = [...written.keys()].filter((label) => labels.includes(label));
   const show = scene.scopeWith(asked, oneOf("show", scene.scopeOrder));
 
   const [step] = numbers(parameters.get("step"));

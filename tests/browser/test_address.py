@@ -72,6 +72,15 @@ def use_describe(page):
     return {"text": "A red bird.", "unseen": "true"}
 
 
+def use_photo(page):
+    """With no upload the page ends early, and must still drop the photo from its address."""
+    page.get_by_text("Data set", exact=True).click()
+    page.get_by_role("button", name="Random photo").click()
+    expect(page).to_have_url(re.compile("photo="))
+    page.get_by_text("Upload", exact=True).first.click()
+    return {}
+
+
 def use_guides(page):
     """Its tabs share their name with those of the next pages."""
     tab = page.get_by_role("tab").last
@@ -112,7 +121,7 @@ def use_results(page):
 WALK = [
     ("Embeddings", "", use_embeddings),
     ("Describe", "Describe a bird", use_describe),
-    ("Photo", "What this bird is", lambda page: {}),
+    ("Photo", "What this bird is", use_photo),
     ("Guides", "Field guides", use_guides),
     ("Parts", "Where the parts", use_parts),
     ("Terms", "Which words", use_terms),

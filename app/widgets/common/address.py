@@ -6,7 +6,8 @@ reaches into its session state; tests/browser/test_address.py shows whether a ne
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import NoReturn
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
@@ -16,6 +17,10 @@ from widgets.common.text import literal
 from zslengine.core.workspace import bundled
 
 _PAGE, _ARRIVED, _NOTES = "address-page", "address-arrived", "address-notes"
+
+
+class _PageEnded(BaseException):
+    """No error, so it passes what reports them."""
 
 
 @contextmanager
@@ -30,9 +35,15 @@ def keeping_the_address(page: str) -> Iterator[None]:
         # Streamlit has dropped whatever shares its name with a field of the last page.
         _set_address(parse_qs(_context().query_string, keep_blank_values=True))
     st.session_state.update({_PAGE: page, _ARRIVED: arrived, _NOTES: st.container()})
-    yield
+    with suppress(_PageEnded):
+        yield
     if before:  # a fresh page agrees with its address already
         _write_fields()
+
+
+def end_page() -> NoReturn:
+    """Unlike Streamlit's own stop, it lets the address lose the fields that were not drawn."""
+    raise _PageEnded
 
 
 def just_arrived() -> bool:
