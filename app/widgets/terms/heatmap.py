@@ -64,7 +64,7 @@ def term_by_part(
     if cluster:
         columns = connectivity.clustered(strengths, columns)
     scrolls = len(columns) > COUNTS[0]
-    if cell and (own := text.terms.index(cell[0])) not in columns and in_scope[own]:
+    if cell and (own := text.terms.index(cell[0])) not in columns and (allowed if search else in_scope)[own]:
         columns = np.insert(columns, 0, own)
         order = f"the chosen one first and the rest {order}"
     with place.container(height=TALLEST if scrolls else "content", border=False):
