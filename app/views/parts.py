@@ -8,11 +8,13 @@ from widgets.common.access import is_visitor
 from widgets.common.charts import show_chart
 from widgets.common.folders import data_folder_of, dataset_in, folder_input, link_to_downloads
 from widgets.common.runs import BY_CONTENT, choose_run, show_protocol
+from widgets.common.sketches import birds_of
 from widgets.common.tables import short_table
 from widgets.common.text import literal, percent
 from widgets.common.uploads import uploads
 from widgets.parts.found_parts import found_parts
 from widgets.parts.gallery import part_gallery, to_first_page
+from widgets.parts.sketched import sketched_gallery
 from zslengine.analysis.embeddings.thumbnails import CREDITS
 from zslengine.analysis.parts.errors import MISSING, Scope, accuracy_by_part
 from zslengine.analysis.parts.gallery import CheckedPhoto, compare, varied
@@ -98,8 +100,15 @@ photos = comparisons(run, folder) if folder and dataset_in(folder).name == datas
 if not photos:
     lack = "This folder has none of the run's test photos" if folder else "They are not shipped with the app"
     remedy = "Its owner can add them" if is_visitor() else "Download them, or give their folder above"
+    purpose = "The gallery"
+    if (birds := birds_of(run)) and birds.posed:
+        with controls:
+            species = choice("Species", sorted(birds.posed), "All", "species", width=260)
+            part = choice("Part", list(anatomy.parts), "All", "part", width=140)
+        sketched_gallery(birds, species, part)
+        purpose = "Comparing with the annotations"
     st.info(
-        f"The gallery needs the photos of {dataset}. {lack}. {remedy}. Photos that you upload appear here too.",
+        f"{purpose} needs the photos of {dataset}. {lack}. {remedy}. Photos that you upload appear here too.",
         icon=":material/folder_open:",
     )
     st.page_link("views/photo.py", label="Upload a photo", icon=":material/add_a_photo:")

@@ -11,6 +11,7 @@ from widgets.photo.downloads import show_downloads
 from widgets.photo.naming import name_bird, show_headline
 from widgets.photo.paper_ranking import show_paper_ranking
 from widgets.photo.run_choice import choose_runs
+from widgets.photo.sketches import show_claimed_and_seen, show_stored_grounding
 from widgets.photo.source import choose_photo
 from widgets.photo.species import show_evidence, show_species, show_why
 from zslengine.methods.model import ReadsDescriptions
@@ -38,6 +39,8 @@ if query is None:
         "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
         icon=":material/add_a_photo:",
     )
+    with main:
+        show_stored_grounding(runs)
     st.stop()
 
 with main:
@@ -69,6 +72,7 @@ marks, why, paper, pick = main.tabs(
 if marks.open:
     with marks:
         show_field_guide(query, found, named, described.phrases if described else [])
+        show_claimed_and_seen(query, found, named, described.phrases if described else [])
 if why.open:
     with why:
         show_why(named)

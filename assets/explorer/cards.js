@@ -10,7 +10,7 @@ function photoOf({ host, scene }, dot) {
   const frame = element("div", { class: "photo" });
   host.thumbnail(dot).then((picture) => {
     if (!picture) return fill(frame, element("span", { class: "muted" }, scene.folder ? "Moved or damaged" : "Not in the data folder"));
-    const image = element("img", { src: picture.url, alt: `A photo of ${scene.nameOf(dot)}` });
+    const image = element("img", { src: picture.url, alt: `A ${picture.kind ?? "photo"} of ${scene.nameOf(dot)}` });
     fill(frame, image, picture.by && element("small", {}, picture.by));
   });
   return frame;

@@ -80,14 +80,14 @@ def test_without_data_parts_gives_its_figures_and_points_to_the_download(page, s
     for key in ("pck", "part_precision", "proposal_precision"):
         figure = f"{built_in('detector').metrics[key]:.1f}%"
         expect(page.get_by_test_id("stMetricValue").get_by_text(figure).first).to_be_visible()
-    expect(page.get_by_text("The gallery needs the photos of CUB")).to_be_visible()
+    expect(page.get_by_text("Comparing with the annotations needs the photos of CUB")).to_be_visible()
     screenshot("parts-without-data")
     page.get_by_role("link", name="Download CUB").click()
     expect(page.get_by_role("tab", name="Get data", selected=True)).to_be_visible()
     screenshot("train-get-data")
 
     page.get_by_role("link", name="Parts").first.click()
-    expect(page.get_by_text("The gallery needs the photos of CUB")).to_be_visible()
+    expect(page.get_by_text("Comparing with the annotations needs the photos of CUB")).to_be_visible()
     typed = "/no/**such** ![i](x.png) <b>$x$</b> :red[r] :smile: :material/home: www.a.test a@b.test -> `c`"
     enter(page, "Data folder", typed)
     message = page.get_by_test_id("stAlertContentError")

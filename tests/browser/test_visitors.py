@@ -83,7 +83,7 @@ def test_an_upload_is_its_visitors_alone(page, other_page, start_app, cardinal):
     expect(page.get_by_alt_text(TILE)).to_be_visible()
 
     other_page.goto(f"{address}/parts")
-    expect(other_page.get_by_text("The gallery needs the photos")).to_be_visible()
+    expect(other_page.get_by_text("needs the photos of CUB")).to_be_visible()
     expect(other_page.get_by_alt_text(TILE)).to_have_count(0)
 
 

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from zslengine.birds.anatomy import BIRD
-from zslengine.data.anatomy import is_present
+from zslengine.data.anatomy import VISIBLE_FROM, is_present
 from zslengine.data.dataset import species_name
 from zslengine.methods.model import FindsParts, ReadsMarks
 from zslengine.methods.registry import built_in_that, can, model_of
 from zslengine.store.run import RunFolder
+
+_IN_PROFILE = 13  # keypoints: all but the far eye and wing
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,15 @@ class StoredBirds:
             if split.paths[row] in self:
                 paths.setdefault(species_name(split.classes[split.labels[row]]), []).append(split.paths[row])
         return paths
+
+    def example_of(self, species: str) -> str | None:
+        """Of its test photos, the one with the clearest marks among those that show the whole bird."""
+
+        def clearness(path: str) -> tuple[int, float]:
+            keypoints = self._keypoints[self._row_of[path]]
+            return min(int((keypoints[:, 2] >= VISIBLE_FROM).sum()), _IN_PROFILE), float((self._marks[path] ** 2).sum())
+
+        return max(self.posed.get(species, []), key=clearness, default=None)
 
 
 def sketching_detector(run: RunFolder) -> RunFolder | None:

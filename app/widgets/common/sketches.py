@@ -1,19 +1,29 @@
 """Sketches of birds: in place of CUB's missing photos, and of what a text claims."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import streamlit as st
+from PIL import ImageOps
+from streamlit.delta_generator import DeltaGenerator
 
 from widgets.common.runs import BY_CONTENT
 from widgets.common.text import literal
+from widgets.common.uploads import PhotoQuery
 from zslengine.analysis.stored_birds import StoredBird, StoredBirds, sketching_detector
 from zslengine.birds.phrases.phrase import Phrase
 from zslengine.charts.sketch.claimed import claimed_sketch, marks_to_paint
-from zslengine.charts.sketch.drawing import sketch, svg_url
+from zslengine.charts.sketch.drawing import HEIGHT, WIDTH, sketch, svg_url
+from zslengine.charts.sketch.plumage import PAPER
+from zslengine.pipelines.grounding.result import Grounding
 from zslengine.store.run import RunFolder
 
 STAND_IN = "A sketch is painted from the field marks that were read in the photo. What is unknown is left unpainted."
+CLAIMS = (
+    "The sketches share the photo's pose. What a text does not say, or the photo does not show, is left unpainted. "
+    "Of several plumages in a text, the male's is drawn."
+)
+_CELL_WIDTH = 170  # two fit side by side on a phone
 
 
 @st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)
@@ -47,3 +57,18 @@ def show_claims(phrases: Sequence[Phrase], source: str, keypoints: np.ndarray | 
     """`keypoints` give it the pose of a photo's bird."""
     caption = literal(f"What {source} claims")
     st.image(claimed_sketch(marks_to_paint(phrases), keypoints), caption, width="stretch", alt=f"A sketch: {caption}")
+
+
+def show_beside_claims(query: PhotoQuery, found: Grounding, texts: Mapping[str, Sequence[Phrase]]) -> None:
+    """Cells for a horizontal container. `texts` are by title, such as "your description"."""
+
+    def cell() -> DeltaGenerator:
+        return st.container(width=_CELL_WIDTH, gap="xxsmall")
+
+    photo = ImageOps.pad(query.thumbnail().convert("RGB"), (WIDTH, HEIGHT), color=PAPER)
+    cell().image(photo, "The photo", width="stretch", alt=literal(query.name))
+    seen = sketch(found.marks, found.keypoints)
+    cell().image(seen, "What the photo shows", width="stretch", alt="A sketch of the marks that were read in the photo")
+    for title, phrases in texts.items():
+        with cell():
+            show_claims(phrases, title, found.keypoints)

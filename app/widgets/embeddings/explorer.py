@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from widgets.common.access import for_viewer, is_visitor
 from widgets.common.folders import data_folder_of, dataset_in
 from widgets.common.runs import how_to_get_a_run
+from widgets.common.sketches import STAND_IN, sketch_for_map, stored_bird
 from widgets.common.text import literal, reporting_errors
 from widgets.common.uploads import uploads
 from zslengine.analysis.embeddings.pairs import comparable, make_pair, map_owner, runs_with_a_map
@@ -103,10 +104,12 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
         for query in uploads().values()
         if (found := query.grounding) and DEFAULT_BACKBONE in found.wholes
     }
+    can_sketch = stored_bird(scene.pair.atlas.run, scene.path(0)) is not None
+    note = for_viewer(photo_note) + f" {STAND_IN}" * (can_sketch and thumbnails is None)
     data = {
         "scene": scene.data,
         "uploads": [upload for upload in placed.values() if upload],
-        "photos": {"atHand": thumbnails is not None, "note": for_viewer(photo_note), "canOpen": _can_open(scene)},
+        "photos": {"atHand": thumbnails is not None or can_sketch, "note": note, "canOpen": _can_open(scene)},
         "fitted": fitted,
     }
     st.components.v2.component("explorer", **_explorer_sources())(key="explorer", data=data)
@@ -120,7 +123,7 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
 def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
     reply = None
     if request := _understood(st.session_state.get("courier", {}).get("wanted"), scene):
-        pictures = [(dot, thumbnails and thumbnails.of(scene.photos[dot], PHOTO_SIDE)) for dot in request.photos]
+        pictures = [(dot, _picture(scene, thumbnails, dot)) for dot in request.photos]
         reply = {"scene": request.scene, "serial": request.serial, "pictures": pictures}
         if request.dot is not None and request.scope in scene.pair.scopes:
             (around,) = scene.around(np.array([request.dot]), request.scope)
@@ -133,6 +136,12 @@ def serve_explorer(scene: Scene, thumbnails: Thumbnails | None) -> None:
     result = channel(key="courier", data={"reply": reply}, on_wanted_change=lambda: None, on_open_change=lambda: None)
     if _can_open(scene) and (request := _understood(result.get("open"), scene)) and request.dot is not None:
         st.switch_page("views/photo.py", query_params={"photo": scene.path(request.dot)})
+
+
+def _picture(scene: Scene, thumbnails: Thumbnails | None, dot: int) -> dict[str, str] | None:
+    if thumbnails and (photo := thumbnails.of(scene.photos[dot], PHOTO_SIDE)):
+        return photo
+    return sketch_for_map(scene.pair.atlas.run, scene.path(dot)) if isinstance(scene, Scene) else None
 
 
 def _can_open(scene: Scene) -> bool:

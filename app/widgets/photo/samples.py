@@ -1,7 +1,6 @@
 """Choose a sample bird. Nothing is fetched without a press, and nothing for a visitor."""
 
 import os
-from collections.abc import Sequence
 
 import streamlit as st
 
@@ -12,47 +11,53 @@ from zslengine.data.downloads.origins import MIRROR_VARIABLE
 from zslengine.data.downloads.samples import Sample, fetch_samples, samples
 from zslengine.data.photos import read_photo
 
+SAMPLE = "Sample"
+_ORIGIN = "Samples come from Wikimedia Commons with their credits, and are kept in your workspace."
+
 
 def choose_sample() -> PhotoQuery | None:
     listed = samples()
-    lacking = [sample for sample in listed.values() if sample.credit() is None]
-    offered = [name for name, sample in listed.items() if not (is_visitor() and sample in lacking)]
-    if not offered:
-        st.info("The owner of this app has not fetched the sample birds. Upload a photo instead.")
-        return None
-    if (asked := st.query_params.get("sample")) and asked not in offered:
-        st.info("The sample that the link names is not here. Choose another.")
-    name = st.selectbox(
-        "Sample bird",
-        offered,
-        index=None,
-        placeholder="Choose a bird",
-        key="sample",
-        bind="query-params",
+    if (asked := st.query_params.get("sample")) and asked not in listed:
+        st.info("The sample that the link names is not in the list. Choose another.")
+    title = st.selectbox(
+        "Sample bird", list(listed), index=None, placeholder="Choose a bird", key="sample", bind="query-params"
     )
-    sample = listed[name] if name else None
-    if lacking and not is_visitor() and (sample is None or sample in lacking):
-        _offer_fetch(sorted(lacking, key=lambda other: other != sample))
-    if sample is None or (credit := sample.credit()) is None:
-        return None
-    credited = literal(f"{sample.title}. Photo by {credit.author}, {credit.licence}")
-    st.caption(f"{credited}, from [Wikimedia Commons]({sample.page}).")
-    kept = st.session_state.setdefault("samples", {})
-    if name not in kept:
-        kept[name] = PhotoQuery(sample.photo.name, read_photo(sample.photo))
-    return kept[name]
-
-
-def _offer_fetch(lacking: Sequence[Sample]) -> None:
-    def press() -> None:
-        st.session_state["sample"] = st.session_state.get("sample") or lacking[0].name
-
-    offer = st.empty()
-    with offer.container(gap="xsmall"):
-        is_pressed = st.button("Fetch the samples", type="primary", icon=":material/download:", on_click=press)
-        st.caption("They come from Wikimedia Commons with their credits, and are kept in your workspace.")
-    if is_pressed:
+    if st.session_state.pop("fetch_pressed", False):
         with reporting_errors(), st.spinner("Fetching from Wikimedia Commons"):
             require_owner()
-            fetch_samples(lacking, os.environ.get(MIRROR_VARIABLE))
-            offer.empty()
+            fetch_samples(sorted(_lacking(), key=lambda other: other.title != title), os.environ.get(MIRROR_VARIABLE))
+    if title and (credit := listed[title].credit()):
+        sample = listed[title]
+        credited = literal(f"Photo by {credit.author}, {credit.licence}")
+        st.caption(f"{credited}, from [Wikimedia Commons]({sample.page}).")
+        kept = st.session_state.setdefault("samples", {})
+        if title not in kept:
+            kept[title] = PhotoQuery(sample.photo.name, read_photo(sample.photo))
+        return kept[title]
+    if _lacking() and is_visitor():
+        st.info(f"The owner of this app has not fetched {'this sample' if title else 'every sample'}.")
+    elif _lacking():
+        st.button("Fetch the samples", type="primary", icon=":material/download:", on_click=_open_sample)
+        st.caption(_ORIGIN)
+    return None
+
+
+def offer_sample() -> None:
+    """For a viewer who has no photo yet."""
+    lacking = _lacking()
+    if not is_visitor() or len(lacking) < len(samples()):
+        st.button("Try a sample bird", type="primary", icon=":material/raven:", on_click=_open_sample)
+        if lacking and not is_visitor():
+            st.caption(_ORIGIN)
+
+
+def _lacking() -> list[Sample]:
+    return [sample for sample in samples().values() if sample.credit() is None]
+
+
+def _open_sample() -> None:
+    """The chosen one, or else the first that is at hand."""
+    lacking = [sample.title for sample in _lacking()]
+    chosen = st.session_state.get("source") == SAMPLE and st.session_state.get("sample")
+    title = chosen or min(samples(), key=lacking.__contains__)
+    st.session_state.update(source=SAMPLE, sample=title, fetch_pressed=title in lacking)

@@ -1,11 +1,11 @@
 """Sketches on the Photo page: a stored grounding where there is no photo, and a text's claims beside a photo."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
 from widgets.common.runs import BY_CONTENT
-from widgets.common.sketches import STAND_IN, birds_of, show_claims, show_sketch
+from widgets.common.sketches import CLAIMS, STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import PhotoQuery
 from zslengine.analysis.results.predictions import has_predictions, predictions_table
@@ -13,7 +13,6 @@ from zslengine.analysis.stored_birds import StoredBird
 from zslengine.birds.anatomy import BIRD
 from zslengine.birds.marks.vocabulary import MARKS, named_marks
 from zslengine.birds.phrases.phrase import Phrase
-from zslengine.charts.sketch.drawing import sketch
 from zslengine.charts.style import PART_COLOURS
 from zslengine.data.dataset import species_name
 from zslengine.methods.model import FindsParts
@@ -21,17 +20,19 @@ from zslengine.pipelines.grounding.result import SHOWN_FROM, Grounding
 from zslengine.pipelines.grounding.runs import GroundingRuns, naming_run
 from zslengine.store.run import RunFolder
 
-# A test photo of an unseen species, in profile and with every part in view.
-EXAMPLE = "EXAMPLE_PATH"
+EXAMPLE = "Scarlet Tanager"  # an unseen species
 
 
 def show_stored_grounding(runs: GroundingRuns) -> None:
-    """Of the photo that the address names, or else of the example. It needs no photo, backbone or network."""
+    """Of the photo or the sample's species that the address names, or else of an example."""
     birds, asked = birds_of(runs[FindsParts]), st.query_params.get("photo", "")
-    if birds is None or (path := asked if asked in birds else EXAMPLE) not in birds:
+    if birds is None:
+        return
+    path = asked if asked in birds else birds.example_of(st.query_params.get("sample", "")) or birds.example_of(EXAMPLE)
+    if path is None:
         return
     bird, namer = birds[path], naming_run(runs)
-    lead = "From the stored run" if path == asked else "An example from the stored run"
+    lead = "That photo, as the run stored it" if path == asked else "Meanwhile, one of CUB's birds as the run stored it"
     st.markdown(f"{lead}: **{literal(bird.species)}** {seen_badge(bird.seen)}")
     picture, notes = st.columns([3, 2])
     with picture:
@@ -44,7 +45,7 @@ def show_stored_grounding(runs: GroundingRuns) -> None:
         if bird.keypoints is not None
         else "Only test photos have a stored pose."
     )
-    st.caption(f"{literal(path)} of CUB, as a sketch. {STAND_IN} {pose}")
+    st.caption(f"A sketch of {literal(path)}. {STAND_IN} {pose}")
 
 
 @st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)
@@ -65,17 +66,12 @@ def _part_line(bird: StoredBird, part: str) -> str:
     )
 
 
-def show_claimed_and_seen(query: PhotoQuery, found: Grounding, texts: Mapping[str, Sequence[Phrase]]) -> None:
-    """`texts` are by title, such as "your description"."""
-    photo, seen, *claims = st.columns(2 + max(len(texts), 1), vertical_alignment="bottom")
-    photo.image(query.thumbnail(), "The photo", alt="The bird in the photo")
-    seen.image(
-        sketch(found.marks, found.keypoints), "What the photo shows", width="stretch", alt="A sketch of the photo"
-    )
-    for cell, (title, phrases) in zip(claims, texts.items(), strict=False):
-        with cell:
-            show_claims(phrases, title, found.keypoints)
-    st.caption(
-        "The sketches share the photo's pose. What a text does not say, or the photo does not show, is left "
-        "unpainted. Of several plumages in a text, the male's is drawn."
-    )
+def show_claimed_and_seen(query: PhotoQuery, found: Grounding, named: Grounding | None, own: Sequence[Phrase]) -> None:
+    """`named` is the guide's answer, and `own` the phrases of the viewer's description, if there is one."""
+    texts = {"your description": own}
+    if named and not named.unfamiliar:
+        name = named.classification.classes[named.classification.likeliest[0]]
+        texts[f"the {species_name(name)} text"] = named.phrases.get(name, [])
+    with st.container(horizontal=True, key="claimed-and-seen"):
+        show_beside_claims(query, found, {title: phrases for title, phrases in texts.items() if phrases})
+    st.caption(CLAIMS)

@@ -1,4 +1,4 @@
-"""Choose the photo to look at: an upload, the camera, or one of the data set's."""
+"""Choose the photo to look at: an upload, a sample, the camera, or one of the data set's."""
 
 import random
 
@@ -7,6 +7,7 @@ import streamlit as st
 from widgets.common.folders import dataset_in, folder_to_browse, link_to_downloads
 from widgets.common.text import literal
 from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
+from widgets.photo.samples import SAMPLE, choose_sample, offer_sample
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.splits import Role
@@ -25,18 +26,26 @@ _TRANSDUCTIVE_ROLES = _ROLES | {Role.TEST_UNSEEN: "The species is unseen, but tr
 
 def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     if "source" not in st.session_state:  # the viewer has just come to this page
-        st.session_state["source"] = DATA_SET if "photo" in st.query_params else _resumed_source()
+        st.session_state["source"] = _linked_source() or _resumed_source()
     source = st.segmented_control(
-        "Photo from", [UPLOAD, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
+        "Photo from", [UPLOAD, SAMPLE, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
     )
     st.session_state["last_source"] = source
     if source == DATA_SET:
         return _from_data_set(naming_run(runs))
+    if source == SAMPLE:
+        return choose_sample()
     if source == CAMERA:
         camera_field()
     else:
         upload_field("Bird photos")
+    if source == UPLOAD and not uploads():
+        offer_sample()
     return _from_uploads(runs)
+
+
+def _linked_source() -> str | None:
+    return DATA_SET if "photo" in st.query_params else SAMPLE if "sample" in st.query_params else None
 
 
 def _resumed_source() -> str:
@@ -70,6 +79,7 @@ def _from_data_set(namer: RunFolder) -> PhotoQuery | None:
     if dataset is None or dataset.images is None:
         st.info("No data set's photos are on this machine. Upload a photo instead.")
         link_to_downloads()
+        offer_sample()
         return None
     asked = st.query_params.get("photo")
     if asked and asked not in dataset.paths:

@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 from PIL import ImageOps
 
+from widgets.common.sketches import show_sketch, stored_bird
 from widgets.common.text import literal, reporting_errors
 from widgets.terms.heatmap import IN_ADDRESS
 from widgets.terms.sources import articles_or_note, responses_or_note
@@ -16,6 +17,8 @@ from zslengine.charts.marked_text import marked_spans
 from zslengine.data.dataset import species_name
 from zslengine.data.photos import read_photo
 from zslengine.data.term_weights import TermWeights
+from zslengine.methods.model import LinksTerms
+from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 
 CROPS, PER_ROW, TILE = 8, 4, 200
@@ -63,12 +66,15 @@ def _crops(run: RunFolder, term: str, part: str, linked_parts: list[str]) -> Non
             if place % PER_ROW == 0:
                 row = st.columns(PER_ROW, gap="xsmall")
             with row[place % PER_ROW].container(gap="xxsmall"), reporting_errors():
-                _tile(crop, part)
+                _tile(run, crop, part)
 
 
-def _tile(crop: PartCrop, part: str) -> None:
-    tile = ImageOps.fit(read_photo(crop.file).cut(crop.box), (TILE, TILE * 3 // 4))
-    st.image(tile, width="stretch", alt=f"A bird's {part}")
+def _tile(run: RunFolder, crop: PartCrop, part: str) -> None:
+    if crop.file:
+        tile = ImageOps.fit(read_photo(crop.file).cut(crop.box), (TILE, TILE * 3 // 4))
+        st.image(tile, width="stretch", alt=f"A bird's {part}")
+    elif bird := stored_bird(model_of(run, LinksTerms).feature_source(), crop.path):
+        show_sketch(bird, boxed=True, only=part)
     notes = [f"{crop.response:.2g}", *["unseen"] * (crop.seen is False), *filter(None, [crop.photographer])]
     st.html(
         f'<div style="font-size:.75rem;line-height:1.2">{escape(crop.species)}<br>'

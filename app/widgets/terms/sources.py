@@ -7,6 +7,7 @@ import streamlit as st
 from widgets.common.access import is_visitor
 from widgets.common.folders import articles_folder_of, data_folder_of, dataset_in, link_to_downloads, offer_folder
 from widgets.common.runs import BY_CONTENT
+from widgets.common.sketches import STAND_IN, birds_of
 from zslengine.analysis.terms.crops import TermResponses
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
@@ -14,6 +15,7 @@ from zslengine.data.dataset import OWN
 from zslengine.methods.model import LinksTerms
 from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
+from zslengine.store.tables import read_split
 
 
 @st.cache_resource(max_entries=2, ttl="1m", show_spinner="Reading the articles")
@@ -22,8 +24,8 @@ def _articles(folder: Path, classes: list[str]) -> list[str]:
 
 
 @st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the part features", hash_funcs=BY_CONTENT)
-def _responses(run: RunFolder, folder: Path) -> TermResponses:
-    return TermResponses(run, dataset_in(folder))
+def _responses(run: RunFolder, folder: Path | None) -> TermResponses:
+    return TermResponses(run, dataset_in(folder) if folder else None)
 
 
 def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[str] | None:
@@ -43,7 +45,7 @@ def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[s
 
 def responses_or_note(run: RunFolder) -> TermResponses | None:
     try:
-        model_of(run, LinksTerms).feature_source()
+        detector = model_of(run, LinksTerms).feature_source()
     except UserError as error:
         st.info(str(error), icon=":material/hide_image:")
         return None
@@ -56,12 +58,17 @@ def responses_or_note(run: RunFolder) -> TermResponses | None:
         except (UserError, OSError):
             lack = "They cannot be read from the chosen folder"
     photos = "this run's photos" if run.manifest.dataset == OWN else f"the photos of {run.manifest.dataset}"
-    st.info(f"Showing crops needs {photos}. {lack}. {_remedy(run)}", icon=":material/image:")
+    need, birds = f"Showing crops needs {photos}. {lack}. {_remedy(run)}", birds_of(detector)
+    can_sketch = birds is not None and all(path in birds for path in read_split(run).paths)
+    if can_sketch:
+        st.caption(f"{need} Until then, sketches stand in.", help=STAND_IN)
+    else:
+        st.info(need, icon=":material/image:")
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_folder("data", run)
         if run.manifest.dataset == "CUB":
             link_to_downloads()
-    return None
+    return _responses(run, None) if can_sketch else None
 
 
 def _remedy(run: RunFolder) -> str:

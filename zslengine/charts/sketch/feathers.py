@@ -16,7 +16,7 @@ class FeatherRow(NamedTuple):
     width: float
 
 
-# Primaries, secondaries, greater coverts and median coverts; then the outline of the shoulder, which covers their bases.
+# Primaries, secondaries, greater coverts and median coverts; then the shoulder, which covers their bases.
 _FOLDED = (
     FeatherRow((22 + 22j, -6j), (-138 - 2j, -122 - 8j, -98 - 14j), 5, 15),
     FeatherRow((16 + 20j, 4 - 8j, 8 - 32j), (-58 + 20j, -80 + 4j, -88 - 14j, -52 - 32j), 7, 15),

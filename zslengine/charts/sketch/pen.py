@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def curve(points: Iterable[complex], *, closed: bool = False) -> str:
         own = [(own[-1] + own[0]) / 2, *own, (own[-1] + own[0]) / 2]
     if len(own) == 2:
         return f"M{_text(*own)}"
-    ends = [(one + other) / 2 for one, other in zip(own[1:-2], own[2:-1], strict=True)] + own[-1:]
+    ends = [(one + other) / 2 for one, other in pairwise(own[1:-1])] + own[-1:]
     steps = " ".join(_text(control, end) for control, end in zip(own[1:-1], ends, strict=True))
     return f"M{_text(own[0])}Q{steps}{'Z' * closed}"
 

@@ -46,8 +46,7 @@ class Credit(BaseModel):
 
 @dataclass(frozen=True)
 class Sample:
-    name: str
-    title: str
+    title: str  # its species
     file: str  # its name on Commons
 
     @property
@@ -57,7 +56,7 @@ class Sample:
 
     @property
     def photo(self) -> Path:
-        return default_folder() / "samples" / f"{self.name}.jpg"
+        return default_folder() / "samples" / f"{self.title.lower().replace(' ', '-')}.jpg"
 
     def credit(self) -> Credit | None:
         """None until both it and the photo are in the workspace."""
@@ -69,12 +68,15 @@ class Sample:
 
 @cache
 def samples() -> dict[str, Sample]:
+    """By title. They are few, since Wikimedia may allow a program that gives no contact only ten requests a minute."""
     lines = (bundled("assets") / "sample_birds.csv").read_text(encoding="utf-8").splitlines()
-    return {name: Sample(name, title, file) for name, title, file in csv.reader(lines[1:])}
+    return {title: Sample(title, file) for title, file in csv.reader(lines[1:])}
 
 
 def fetch_samples(wanted: Sequence[Sample], mirror: str | None = None) -> None:
     """One request gets all the credits. What arrives before a failure is kept."""
+    if not wanted:
+        return
     api, lacking = on_mirror(mirror or COMMONS, "w/api.php"), []
     headers = {"User-Agent": web.open_session().headers["User-Agent"]}
     answer = _get(api, headers, _QUERY | {"titles": "|".join(f"File:{sample.file}" for sample in wanted)})
