@@ -133,14 +133,14 @@ def test_hover_click_and_lasso(page, start_app, request, screenshot, folder):
     page.mouse.move(*middle(page))
     tooltip, drawer = page.locator(".tooltip"), page.get_by_role("complementary", name="Selection")
     expect(tooltip.locator(".answers")).to_have_text(f"{true}✗ Without USA: {named}✓ With USA: right")
-    assert has_loaded(tooltip.get_by_alt_text(f"A photo of {true}")) if data else not tooltip.locator("img").count()
+    assert has_loaded(tooltip.get_by_alt_text(f"A {'photo' if data else 'sketch'} of {true}"))
 
     page.mouse.click(*middle(page))
     expect(drawer).to_contain_text(atlas.paths[dot])
     expect(drawer.locator(".neighbours button")).to_have_count(6)
     expect(drawer.locator(".centres .line").first).to_have_text(re.compile(rf"{named}[01]\.\d{{3}}"))
     expect(drawer).to_contain_text("Wah et al." if data else "are not shipped with the app")
-    expect(drawer.get_by_role("button", name="Open on the Photo page")).to_have_count(1 if data else 0)
+    expect(drawer.get_by_role("button", name="Open on the Photo page")).to_have_count(1)
     screenshot(f"embeddings-photo-{folder}")
 
     page.goto(f"{address}/?{centred_on(atlas, dot, zoom=3)}")
@@ -151,7 +151,7 @@ def test_hover_click_and_lasso(page, start_app, request, screenshot, folder):
     assert inside[dot]
     expect(drawer.get_by_role("heading")).to_have_text(f"{(inside & atlas.within('unseen')).sum()} photos")
     expect(drawer.locator(".tile").first).to_contain_text("✗")
-    assert has_loaded(drawer.locator(".tile img").first) if data else not drawer.locator("img").count()
+    assert has_loaded(drawer.locator(".tile img").first)
     left, right = photo_layers(page)
     assert left == right
     screenshot(f"embeddings-lasso-{folder}")

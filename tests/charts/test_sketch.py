@@ -37,9 +37,10 @@ def assert_is_a_labelled_picture(svg):
     assert "inf" not in svg
 
 
-def test_only_a_likely_colour_is_painted():
+def test_a_likely_colour_is_full_a_doubtful_one_thin_and_an_unlikely_one_absent():
     assert PAINTS["red"] in sketch(marks(0.6, RED_CROWN))
-    assert sketch(marks(0.4, RED_CROWN)) == sketch(marks(0))
+    assert PAINTS["red"] not in sketch(marks(0.4, RED_CROWN))
+    assert sketch(marks(0.4, RED_CROWN)) != sketch(marks(0.1, RED_CROWN)) == sketch(marks(0))
 
 
 def test_every_colour_changes_the_picture():

@@ -18,7 +18,10 @@ from zslengine.charts.sketch.plumage import PAPER
 from zslengine.pipelines.grounding.result import Grounding
 from zslengine.store.run import RunFolder
 
-STAND_IN = "A sketch is painted from the field marks that were read in the photo. What is unknown is left unpainted."
+STAND_IN = (
+    "A sketch is painted from the field marks that were read in the photo. A doubtful colour is thin, and an unknown "
+    "one is left unpainted."
+)
 CLAIMS = (
     "The sketches share the photo's pose. What a text does not say, or the photo does not show, is left unpainted. "
     "Of several plumages in a text, the male's is drawn."

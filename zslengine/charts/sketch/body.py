@@ -84,13 +84,13 @@ def markings(pose: Pose, paints: dict[str, Paint]) -> str:
             if paint.second and paint.pattern != "solid":
                 path = "".join(curve(stroke) for stroke in strokes[: len(strokes) // 2])
                 shapes.append(group('filter="url(#wet)"', shape(path, stroke=paint.second, width=11, opacity=0.8)))
-            shapes.append(shape("".join(map(curve, strokes)), stroke=paint.line, width=0.8, opacity=0.3))
+            shapes.append(shape("".join(map(curve, strokes)), stroke=paint.line, width=0.8, opacity=0.42))
     return "".join(shapes)
 
 
 def shading(path: str) -> str:
     """Light from above, which rounds the body."""
-    shadow = group('transform="translate(0 -7)"', shape(path, stroke=SEPIA, width=15, opacity=0.2))
+    shadow = group('transform="translate(0 -7)"', shape(path, stroke=SEPIA, width=20, opacity=0.24))
     light = group('transform="translate(0 13)"', shape(path, stroke="#FFFFFF", width=9, opacity=0.13))
     return group('filter="url(#wet)"', shadow, light)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from zslengine.birds.anatomy import BIRD
 from zslengine.charts.sketch import body, feathers, head
-from zslengine.charts.sketch.pen import curve, disc, group, shape
+from zslengine.charts.sketch.pen import Axes, curve, disc, group, shape
 from zslengine.charts.sketch.plumage import PAPER, Paint, paints_of
-from zslengine.charts.sketch.pose import PERCHED, TAIL_BASE, Pose, pose_of
+from zslengine.charts.sketch.pose import HEAD_RADIUS, PERCHED, Pose, pose_of
 from zslengine.charts.style import PART_COLOURS
 from zslengine.data.anatomy import VISIBLE_FROM, is_present
 
@@ -18,6 +18,13 @@ _BLURS = "".join(
     f'<filter id="{name}" x="-50%" y="-50%" width="200%" height="200%" color-interpolation-filters="sRGB">'
     f'<feGaussianBlur stdDeviation="{radius}"/></filter>'
     for name, radius in (("wet", 4.5), ("damp", 1.3))
+)
+# Watercolour lies unevenly, so some of the paper shows through.
+_GRAIN = (
+    '<filter id="grain" color-interpolation-filters="sRGB">'
+    '<feTurbulence type="fractalNoise" baseFrequency=".035" numOctaves="4"/>'
+    '<feColorMatrix values="0 0 0 0 1 0 0 0 0 .97 0 0 0 0 .9 .42 0 0 0 -.14"/>'
+    '<feComposite operator="atop" in2="SourceGraphic"/></filter>'
 )
 _LABEL = (
     f'<text x="{WIDTH - 14}" y="{HEIGHT - 14}" text-anchor="end" font-family="Georgia,serif" font-style="italic" '
@@ -51,8 +58,8 @@ def sketch(
     placing = f'transform="translate({shift.real:.1f} {shift.imag:.1f}) scale({zoom:.3f})"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}" height="{HEIGHT}">'
-        f'{_BLURS}<rect width="{WIDTH}" height="{HEIGHT}" fill="{PAPER}"/>'
-        + group(f'{placing} stroke-linecap="round" stroke-linejoin="round"', bird, over)
+        f'{_BLURS}{_GRAIN}<rect width="{WIDTH}" height="{HEIGHT}" fill="{PAPER}"/>'
+        + group(f'{placing} stroke-linecap="round" stroke-linejoin="round"', group('filter="url(#grain)"', bird), over)
         + _LABEL.format(size=20 if large else 40)
         + "</svg>"
     )
@@ -67,7 +74,7 @@ def _bird(pose: Pose, paints: dict[str, Paint]) -> tuple[str, list[complex]]:
     contour, crest = body.outline(pose), head.crest(pose.head, paints)
     path, wings = curve(contour), feathers.wing_axes(pose)
     *far, near = (feathers.wing(axes, pose, paints["wing"]) for axes in wings)
-    if pose.frontal and pose.wings:
+    if pose.wings and (pose.frontal or _hides_head(wings[-1], pose)):
         far, near = [*far, near], ""
     plumage = body.washes(pose, paints), body.markings(pose, paints), head.crown(pose.head, paints)
     is_painted = paints["belly"].colour and paints["breast"].colour
@@ -91,10 +98,14 @@ def _bird(pose: Pose, paints: dict[str, Paint]) -> tuple[str, list[complex]]:
     extent += [feathers.wing_tip(axes, pose, paints["wing"]) for axes in wings]
     extent += [
         *contour,
-        pose.body(TAIL_BASE) + pose.tail * (1.25 if paints["tail"].shape == "forked" else 1.08),
+        *feathers.tail_tips(pose, paints["tail"]),
         *(foot + 12j for foot in pose.feet),
     ]
     return "".join(shapes), extent
+
+
+def _hides_head(wing: Axes, pose: Pose) -> bool:
+    return any(abs(wing(along + 25j) - pose.head.origin) < HEAD_RADIUS for along in range(60, 300, 30))
 
 
 def _detections(boxes: dict[str, np.ndarray], keypoints: np.ndarray, zoom: float, *, large: bool) -> str:

@@ -68,8 +68,8 @@ def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
     accent, shapes = paint.marking(pale=True), []
     for level, row in enumerate(rows):
         fill = paint.shaded((0.26, 0.12, 0.05, 0)[level])
-        if is_mixed and level == 2:
-            fill = mixed(fill, paint.second, 0.8) if paint.second else mixed(fill, accent, 0.3)
+        if is_mixed and level == 2 and paint.second:
+            fill = mixed(fill, paint.second, 0.3)
         edge = mixed(fill, accent, 0.6) if (is_mixed or paint.pattern == "striped") and level == 1 else paint.line
         trim = []
         for base, end in zip(along(row.bases, row.feathers), along(row.tips, row.feathers), strict=True):
@@ -78,17 +78,35 @@ def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
             points = vane(base, tip, row.width, bow, taper=0.8 if level else 0.35)
             shapes.append(shape(curve(map(axes, points), closed=True), fill, edge, 0.9))
             back = unit(base - tip)
-            if paint.pattern == "striped" and level > 1:
-                trim.append(curve([axes(tip + back * (4 + 3j)), axes(tip + back * 2), axes(tip + back * (4 - 3j))]))
+            if level > 1 and (paint.pattern == "striped" or (is_mixed and level == 2)):
+                trim.append(curve([axes(tip + back * (5 + 3j)), axes(tip + back * 1), axes(tip + back * (5 - 3j))]))
             elif paint.pattern == "spotted":
                 trim += [
                     curve([axes(tip + back * at), axes(tip + back * (at + 1))])
                     for at in ((6, 26) if level < 2 else (6,))
                 ]
-        shapes += [shape("".join(trim), stroke=accent, width=5)] if trim else []
+        # A mixed wing with no second colour gets only a faint bar.
+        strength = 0.35 if is_mixed and not paint.second else 1
+        bar = paint.second if is_mixed and paint.second else accent
+        shapes += [shape("".join(trim), stroke=bar, width=5, opacity=strength)] if trim else []
     patch = shape(curve(map(axes, shoulder), closed=True), paint.ground)
     edge = shape(curve(map(axes, shoulder[:4] if pose.wings else shoulder[:3])), stroke=paint.line, opacity=0.7)
-    return "".join(shapes) + group('filter="url(#damp)"', patch) + edge
+    return (
+        "".join(shapes) + group('filter="url(#damp)"', patch) + edge + ("" if pose.wings else _scapulars(axes, paint))
+    )
+
+
+def _scapulars(axes: Axes, paint: Paint) -> str:
+    tips = along((38 + 14j, 30 - 8j, 16 - 32j), 5) + along((50 + 4j, 44 - 12j, 34 - 31j), 4)
+    path = "".join(curve(axes(tip + offset) for offset in (7 - 4j, -5, 7 + 4j)) for tip in tips)
+    return shape(path, stroke=paint.line, width=0.8, opacity=0.55)
+
+
+def tail_tips(pose: Pose, paint: Paint) -> list[complex]:
+    """Of its edges and its centre."""
+    (outer, _, central), fan = _TAILS[paint.shape or "squared"]
+    reaches = [outer * turn(side * fan * (1.7 if pose.wings else 0.8)) for side in (-1, 1)] + [central]
+    return [pose.body(TAIL_BASE) + pose.tail * reach * 1.08 for reach in reaches]
 
 
 def tail(pose: Pose, paint: Paint) -> str:

@@ -40,8 +40,8 @@ _BILLS = {
     "curved": Bill(56, 12, 0.6, 20),
     "hooked": Bill(23, 23, 0.95, 3, 10),
     "hooked seabird": Bill(52, 16, 0.7, 2, 5),
-    "spatulate": Bill(50, 25, 0.25, 9, 2),
-    "specialised": Bill(40, 29, 0.78, 4),
+    "spatulate": Bill(46, 23, 0.5, 9, 3),
+    "specialised": Bill(46, 25, 0.8, 5, 2),
 }
 
 
@@ -77,7 +77,7 @@ def crest(head: Axes, paints: dict[str, Paint]) -> list[complex]:
 def eye(head: Axes, paints: dict[str, Paint]) -> str:
     centre, size, iris = head(_EYE), abs(head.forward), paints["eye"]
     has_ring = "eyering" in paints["head"].patterns[:_MOST_PATTERNS]
-    rim = mixed(paints["nape"].ground, "#FFFFFF", 0.85 if has_ring else 0.25)
+    rim = mixed(paints["nape"].ground, "#FFFFFF", 0.85 if has_ring else 0.35)
     return (
         disc(centre, size * (8.2 if has_ring else 6.4), rim, "none" if iris.colour or not has_ring else PENCIL)
         + disc(centre, size * 5.3, iris.shaded(0.2), iris.outline)

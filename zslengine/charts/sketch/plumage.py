@@ -1,4 +1,4 @@
-"""From the probabilities of field marks to paints. What is less likely than not stays bare paper."""
+"""From the probabilities of field marks to paints. A doubtful colour is a thin wash, and an unlikely one bare paper."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,8 @@ from PIL import ImageColor
 
 from zslengine.birds.marks.vocabulary import TRAITS
 
-PAINTED_FROM = 0.5
+PAINTED_FROM, WASHED_FROM = 0.5, 0.2
+_WASH = 0.66  # of the full colour
 PAPER, PENCIL, SEPIA = "#F1EBDD", "#A39B8B", "#241C16"
 PAINTS = {
     "blue": "#3F74BC", "brown": "#84603F", "purple": "#6E5299", "rufous": "#B25A2B", "grey": "#8F959C",
@@ -68,14 +69,18 @@ class Paint:
 
 def paints_of(marks: np.ndarray) -> dict[str, Paint]:
     """By feature, from (marks,) probabilities."""
-    likely = {}
+    likely, washes = {}, {}
     for trait in TRAITS:
         own = marks[trait.columns]
         order = np.argsort(-own, kind="stable")
         likely[trait.feature, trait.kind] = [trait.values[at] for at in order if own[at] >= PAINTED_FROM]
+        if trait.kind == "colour" and own.max() >= WASHED_FROM:
+            washes[trait.feature] = mixed(PAPER, PAINTS[trait.values[order[0]]], _WASH)
     paints = {}
     for feature in {trait.feature for trait in TRAITS}:
         colour, second, *_ = [PAINTS[name] for name in likely.get((feature, "colour"), [])] + ["", ""]
         shape, *_ = *likely.get((feature, "shape"), []), ""
-        paints[feature] = Paint(colour, second, tuple(likely.get((feature, "pattern"), [])), shape)
+        paints[feature] = Paint(
+            colour or washes.get(feature, ""), second, tuple(likely.get((feature, "pattern"), [])), shape
+        )
     return paints
