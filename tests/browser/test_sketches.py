@@ -31,7 +31,7 @@ def test_sketches_stand_in_with_no_data_and_no_network(page, start_app, screensh
         assert has_loaded(sketches(page).first)
         fits_wide_and_narrow(page, screenshot, f"sketched-{name}")
 
-    page.goto(f"{url}/?dot=40")
+    page.goto(f"{url}/?show=all&dot=40")
     assert has_loaded(sketches(page).first)
     expect(sketches(page).nth(3)).to_be_visible()
     fits_wide_and_narrow(page, screenshot, "sketched-map")

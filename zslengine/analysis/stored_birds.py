@@ -12,7 +12,7 @@ from zslengine.methods.model import FindsParts, ReadsMarks
 from zslengine.methods.registry import built_in_that, can, model_of
 from zslengine.store.run import RunFolder
 
-_IN_PROFILE = 13  # keypoints: all but the far eye and wing
+_IN_PROFILE = 12  # keypoints: all but the far eye, wing and leg
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ class StoredBirds:
 
     @cached_property
     def posed(self) -> dict[str, list[str]]:
-        """The paths of the photos that have keypoints, by species. Unseen species come first."""
+        """The paths of the photos that have keypoints, by species. Unseen species and whole birds come first."""
         paths: dict[str, list[str]] = {}
         split = self._split
-        for row in sorted(self._keypoints, key=lambda row: not split.unseen[split.labels[row]]):
+        for row in sorted(self._keypoints, key=lambda row: (not split.unseen[split.labels[row]], -self._in_view(row))):
             if split.paths[row] in self:
                 paths.setdefault(species_name(split.classes[split.labels[row]]), []).append(split.paths[row])
         return paths
@@ -66,10 +66,12 @@ class StoredBirds:
         """Of its test photos, the one with the clearest marks among those that show the whole bird."""
 
         def clearness(path: str) -> tuple[int, float]:
-            keypoints = self._keypoints[self._row_of[path]]
-            return min(int((keypoints[:, 2] >= VISIBLE_FROM).sum()), _IN_PROFILE), float((self._marks[path] ** 2).sum())
+            return self._in_view(self._row_of[path]), float((self._marks[path] ** 2).sum())
 
         return max(self.posed.get(species, []), key=clearness, default=None)
+
+    def _in_view(self, row: int) -> int:
+        return min(int((self._keypoints[row][:, 2] >= VISIBLE_FROM).sum()), _IN_PROFILE)
 
 
 def sketching_detector(run: RunFolder) -> RunFolder | None:

@@ -25,6 +25,6 @@ def sketched_gallery(birds: StoredBirds, species: str | None, part: str | None) 
             if unboxed := [name for name, found in zip(BIRD.parts, is_present(bird.parts), strict=True) if not found]:
                 st.caption(f"No box: {', '.join(unboxed)}.")
     st.caption(
-        f"Sketches of {len(paths):,} test photos. The boxes and dots are the detector's, and the bird is fitted to "
-        f"the dots. {STAND_IN}"
+        f"Sketches of {len(paths):,} test photos, whole birds first. The boxes and dots are the detector's, and the "
+        f"bird is fitted to the dots. {STAND_IN}"
     )
