@@ -64,6 +64,11 @@ def test_one_press_opens_a_credited_sample_beside_its_sketches(page, start_app, 
 
     choose(page, "Sample bird", "Blue Jay")  # from the workspace, since Commons has gone
     expect(page.get_by_text("Photo by Mdf, CC BY-SA 3.0")).to_be_visible()
+    settled(page)
+    page.get_by_text("Upload", exact=True).click()
+    page.get_by_role("button", name="Try a sample bird").click()
+    expect(page).to_have_url(re.compile("sample=Scarlet"))
+    expect(page.get_by_text("CC BY-SA 4.0, from")).to_be_visible()
 
     page.goto(f"{url}/describe?text=A+blue+bird+with+a+white+belly")
     expect(sketches(page)).to_have_count(16)

@@ -74,7 +74,7 @@ def test_a_deleted_or_unlicensed_file_is_named_and_the_rest_arrive(commons):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"<html>", "is no photo"), (bytes(5000), "too much")], ids=["a", "b"]
+    ("content", "message"), [(b"<html>", "is no photo"), (bytes(5000), "too much")], ids=["page", "huge"]
 )
 def test_what_is_no_sample_is_not_kept_and_earlier_ones_are(commons, monkeypatch, content, message):
     monkeypatch.setattr(module, "MOST_BYTES", 4000)

@@ -53,13 +53,13 @@ def sketch_for_map(run: RunFolder, path: str) -> dict[str, str] | None:
 def show_sketch(bird: StoredBird, *, boxed: bool = False, only: str | None = None, large: bool = False) -> None:
     """`boxed` adds the detected parts: all, or `only` one."""
     svg = sketch(bird.marks, bird.keypoints, parts=bird.parts if boxed else None, only=only, large=large)
-    st.image(svg, width="stretch", alt=literal(f"A sketch of {bird.species}"))
+    st.image(svg, width="stretch", alt=f"A sketch of {bird.species}")
 
 
 def show_claims(phrases: Sequence[Phrase], source: str, keypoints: np.ndarray | None = None) -> None:
     """`keypoints` give it the pose of a photo's bird."""
-    caption = literal(f"What {source} claims")
-    st.image(claimed_sketch(marks_to_paint(phrases), keypoints), caption, width="stretch", alt=f"A sketch: {caption}")
+    svg = claimed_sketch(marks_to_paint(phrases), keypoints)
+    st.image(svg, literal(f"What {source} claims"), width="stretch", alt="A sketch of what the text claims")
 
 
 def show_beside_claims(query: PhotoQuery, found: Grounding, texts: Mapping[str, Sequence[Phrase]]) -> None:
@@ -69,7 +69,7 @@ def show_beside_claims(query: PhotoQuery, found: Grounding, texts: Mapping[str, 
         return st.container(width=_CELL_WIDTH, gap="xxsmall")
 
     photo = ImageOps.pad(query.thumbnail().convert("RGB"), (WIDTH, HEIGHT), color=PAPER)
-    cell().image(photo, "The photo", width="stretch", alt=literal(query.name))
+    cell().image(photo, "The photo", width="stretch", alt="The bird in the photo")
     seen = sketch(found.marks, found.keypoints)
     cell().image(seen, "What the photo shows", width="stretch", alt="A sketch of the marks that were read in the photo")
     for title, phrases in texts.items():

@@ -8,7 +8,7 @@ from widgets.common.access import is_visitor, require_owner
 from widgets.common.text import literal, reporting_errors
 from widgets.common.uploads import PhotoQuery
 from zslengine.data.downloads.origins import MIRROR_VARIABLE
-from zslengine.data.downloads.samples import Sample, fetch_samples, samples
+from zslengine.data.downloads.samples import SampleBird, fetch_samples, samples
 from zslengine.data.photos import read_photo
 
 SAMPLE = "Sample"
@@ -51,13 +51,16 @@ def offer_sample() -> None:
             st.caption(_ORIGIN)
 
 
-def _lacking() -> list[Sample]:
+def _lacking() -> list[SampleBird]:
     return [sample for sample in samples().values() if sample.credit() is None]
 
 
 def _open_sample() -> None:
     """The chosen one, or else the first that is at hand."""
     lacking = [sample.title for sample in _lacking()]
-    chosen = st.session_state.get("source") == SAMPLE and st.session_state.get("sample")
-    title = chosen or min(samples(), key=lacking.__contains__)
+    title = min(samples(), key=lacking.__contains__)
+    if st.session_state["source"] == SAMPLE:
+        title = st.session_state.get("sample") or title
+    else:
+        st.query_params["sample"] = title  # Streamlit writes only the fields that are on screen already
     st.session_state.update(source=SAMPLE, sample=title, fetch_pressed=title in lacking)

@@ -45,7 +45,7 @@ def show_stored_grounding(runs: GroundingRuns) -> None:
         if bird.keypoints is not None
         else "Only test photos have a stored pose."
     )
-    st.caption(f"A sketch of {literal(path)}. {STAND_IN} {pose}")
+    st.caption(f"Stands in for {literal(path)}. {STAND_IN} {pose}")
 
 
 @st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)

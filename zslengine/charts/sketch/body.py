@@ -3,7 +3,7 @@
 import numpy as np
 
 from zslengine.charts.sketch.pen import along, curve, group, shape, turn, unit, vane
-from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, Paint
+from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, FeaturePaint
 from zslengine.charts.sketch.pose import CHEST, HEAD_RADIUS, HIP, TAIL_BASE, Pose
 
 # The body's section: the height of the back and of the belly, from the tail to the breast.
@@ -41,7 +41,7 @@ def outline(pose: Pose) -> list[complex]:
     return [root, *map(body, back[2:]), nape, *skull, throat, *map(body, belly[:-2]), root]
 
 
-def washes(pose: Pose, paints: dict[str, Paint]) -> str:
+def washes(pose: Pose, paints: dict[str, FeaturePaint]) -> str:
     """They overrun the outline, which clips them."""
     body, head = pose.body, pose.head
     seam = -34j if pose.frontal else -4j
@@ -63,7 +63,7 @@ def washes(pose: Pose, paints: dict[str, Paint]) -> str:
     return group('filter="url(#wet)"', *shapes)
 
 
-def markings(pose: Pose, paints: dict[str, Paint]) -> str:
+def markings(pose: Pose, paints: dict[str, FeaturePaint]) -> str:
     """Streaks, spots or patches where the marks say so, and elsewhere a hint of feathers."""
     shapes, random = [], np.random.default_rng(0)
     for name, (xs, depths) in _AREAS.items():
@@ -95,7 +95,7 @@ def shading(path: str) -> str:
     return group('filter="url(#wet)"', shadow, light)
 
 
-def legs(pose: Pose, paint: Paint) -> str:
+def legs(pose: Pose, paint: FeaturePaint) -> str:
     """With a pencilled line to stand on."""
     if not pose.feet:
         return ""

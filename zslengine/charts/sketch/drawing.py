@@ -7,7 +7,7 @@ import numpy as np
 from zslengine.birds.anatomy import BIRD
 from zslengine.charts.sketch import body, feathers, head
 from zslengine.charts.sketch.pen import Axes, curve, disc, group, shape
-from zslengine.charts.sketch.plumage import PAPER, Paint, paints_of
+from zslengine.charts.sketch.plumage import PAPER, FeaturePaint, paints_of
 from zslengine.charts.sketch.pose import HEAD_RADIUS, PERCHED, Pose, pose_of
 from zslengine.charts.style import PART_COLOURS
 from zslengine.data.anatomy import VISIBLE_FROM, is_present
@@ -69,7 +69,7 @@ def svg_url(svg: str) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
-def _bird(pose: Pose, paints: dict[str, Paint]) -> tuple[str, list[complex]]:
+def _bird(pose: Pose, paints: dict[str, FeaturePaint]) -> tuple[str, list[complex]]:
     """Its shapes from back to front, and points that the picture must include."""
     contour, crest = body.outline(pose), head.crest(pose.head, paints)
     path, wings = curve(contour), feathers.wing_axes(pose)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zslengine.charts.sketch.pen import Axes, along, curve, group, shape, turn, unit, vane
-from zslengine.charts.sketch.plumage import Paint, mixed
+from zslengine.charts.sketch.plumage import FeaturePaint, mixed
 from zslengine.charts.sketch.pose import SHOULDER, TAIL_BASE, Pose
 
 
@@ -57,11 +57,11 @@ def wing_axes(pose: Pose) -> list[Axes]:
     return [body]
 
 
-def wing_tip(axes: Axes, pose: Pose, paint: Paint) -> complex:
+def wing_tip(axes: Axes, pose: Pose, paint: FeaturePaint) -> complex:
     return axes(_SPREAD[0].tips[0] if pose.wings else _FOLDED[0].tips[0] * _WING_REACH.get(paint.shape, 1))
 
 
-def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
+def wing(axes: Axes, pose: Pose, paint: FeaturePaint) -> str:
     rows, shoulder = (_SPREAD, _SPREAD_SHOULDER) if pose.wings else (_FOLDED, _FOLDED_SHOULDER)
     reach = 1 if pose.wings else _WING_REACH.get(paint.shape, 1)
     is_mixed = paint.pattern == "multi-coloured" or (paint.second and not paint.pattern)
@@ -96,20 +96,20 @@ def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
     )
 
 
-def _scapulars(axes: Axes, paint: Paint) -> str:
+def _scapulars(axes: Axes, paint: FeaturePaint) -> str:
     tips = along((38 + 14j, 30 - 8j, 16 - 32j), 5) + along((50 + 4j, 44 - 12j, 34 - 31j), 4)
     path = "".join(curve(axes(tip + offset) for offset in (7 - 4j, -5, 7 + 4j)) for tip in tips)
     return shape(path, stroke=paint.line, width=0.8, opacity=0.55)
 
 
-def tail_tips(pose: Pose, paint: Paint) -> list[complex]:
+def tail_tips(pose: Pose, paint: FeaturePaint) -> list[complex]:
     """Of its edges and its centre."""
     (outer, _, central), fan = _TAILS[paint.shape or "squared"]
     reaches = [outer * turn(side * fan * (1.7 if pose.wings else 0.8)) for side in (-1, 1)] + [central]
     return [pose.body(TAIL_BASE) + pose.tail * reach * 1.08 for reach in reaches]
 
 
-def tail(pose: Pose, paint: Paint) -> str:
+def tail(pose: Pose, paint: FeaturePaint) -> str:
     lengths, fan = _TAILS[paint.shape or "squared"]
     root, shapes = pose.body(TAIL_BASE) - unit(pose.tail) * 22, []
     full = pose.tail + unit(pose.tail) * 22

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zslengine.charts.sketch.pen import Axes, curve, disc, group, shape, vane
-from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, Paint, mixed
+from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, FeaturePaint, mixed
 
 _MOST_PATTERNS = 2
 _EYE = 13 - 7j
@@ -45,12 +45,12 @@ _BILLS = {
 }
 
 
-def bill_tip(head: Axes, paint: Paint) -> complex:
+def bill_tip(head: Axes, paint: FeaturePaint) -> complex:
     form = _BILLS[paint.shape or "all-purpose"]
     return head(complex(41 + form.length, form.droop))
 
 
-def crown(head: Axes, paints: dict[str, Paint]) -> str:
+def crown(head: Axes, paints: dict[str, FeaturePaint]) -> str:
     """To be clipped by the outline."""
     patterns, top = paints["head"].patterns[:_MOST_PATTERNS], paints["crown"]
     cap = shape(curve(map(head, _CAP if "capped" in patterns else _CROWN), closed=True), top.ground)
@@ -65,16 +65,16 @@ def crown(head: Axes, paints: dict[str, Paint]) -> str:
     return group('filter="url(#damp)"', *shapes)
 
 
-def _tone(face: Paint, *, pale: bool) -> str:
+def _tone(face: FeaturePaint, *, pale: bool) -> str:
     """No mark gives a stripe's colour, so it is a tone of the head's."""
     return mixed(face.colour, "#FFFFFF" if pale else SEPIA, 0.78) if face.colour else PENCIL
 
 
-def crest(head: Axes, paints: dict[str, Paint]) -> list[complex]:
+def crest(head: Axes, paints: dict[str, FeaturePaint]) -> list[complex]:
     return [head(point) for point in _CREST] if "crested" in paints["head"].patterns[:_MOST_PATTERNS] else []
 
 
-def eye(head: Axes, paints: dict[str, Paint]) -> str:
+def eye(head: Axes, paints: dict[str, FeaturePaint]) -> str:
     centre, size, iris = head(_EYE), abs(head.forward), paints["eye"]
     has_ring = "eyering" in paints["head"].patterns[:_MOST_PATTERNS]
     rim = mixed(paints["nape"].ground, "#FFFFFF", 0.85 if has_ring else 0.35)
@@ -86,7 +86,7 @@ def eye(head: Axes, paints: dict[str, Paint]) -> str:
     )
 
 
-def bill(head: Axes, paint: Paint) -> str:
+def bill(head: Axes, paint: FeaturePaint) -> str:
     length, depth, arch, droop, hook = _BILLS[paint.shape or "all-purpose"]
     gape, tip = 30 + 3j, complex(41 + length, droop + 1)
     bend = complex(41 + length * 0.62, droop * (0.55 if hook else 0.15) + 1)

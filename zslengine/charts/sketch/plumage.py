@@ -27,7 +27,7 @@ def _lightness(colour: str) -> float:
 
 
 @dataclass(frozen=True)
-class Paint:
+class FeaturePaint:
     """How one feature is drawn. An empty field is unknown."""
 
     colour: str = ""
@@ -67,7 +67,7 @@ class Paint:
         return mixed(self.colour, SEPIA, share) if self.colour else PAPER
 
 
-def paints_of(marks: np.ndarray) -> dict[str, Paint]:
+def paints_of(marks: np.ndarray) -> dict[str, FeaturePaint]:
     """By feature, from (marks,) probabilities."""
     likely, washes = {}, {}
     for trait in TRAITS:
@@ -80,7 +80,7 @@ def paints_of(marks: np.ndarray) -> dict[str, Paint]:
     for feature in {trait.feature for trait in TRAITS}:
         colour, second, *_ = [PAINTS[name] for name in likely.get((feature, "colour"), [])] + ["", ""]
         shape, *_ = *likely.get((feature, "shape"), []), ""
-        paints[feature] = Paint(
+        paints[feature] = FeaturePaint(
             colour or washes.get(feature, ""), second, tuple(likely.get((feature, "pattern"), [])), shape
         )
     return paints

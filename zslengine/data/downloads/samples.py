@@ -45,7 +45,7 @@ class Credit(BaseModel):
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleBird:
     title: str  # its species
     file: str  # its name on Commons
 
@@ -67,13 +67,13 @@ class Sample:
 
 
 @cache
-def samples() -> dict[str, Sample]:
+def samples() -> dict[str, SampleBird]:
     """By title. They are few, since Wikimedia may allow a program that gives no contact only ten requests a minute."""
     lines = (bundled("assets") / "sample_birds.csv").read_text(encoding="utf-8").splitlines()
-    return {title: Sample(title, file) for title, file in csv.reader(lines[1:])}
+    return {title: SampleBird(title, file) for title, file in csv.reader(lines[1:])}
 
 
-def fetch_samples(wanted: Sequence[Sample], mirror: str | None = None) -> None:
+def fetch_samples(wanted: Sequence[SampleBird], mirror: str | None = None) -> None:
     """One request gets all the credits. What arrives before a failure is kept."""
     if not wanted:
         return
