@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import streamlit as st
 from PIL import ImageOps
-from streamlit.delta_generator import DeltaGenerator
 
 from widgets.common.runs import BY_CONTENT
 from widgets.common.text import literal
@@ -22,7 +21,7 @@ STAND_IN = (
     "A sketch is painted from the field marks that were read in the photo. A doubtful colour is thin, and an unknown "
     "one is left unpainted."
 )
-CLAIMS = (
+_CLAIMS = (
     "The sketches share the photo's pose. What a text does not say, or the photo does not show, is left unpainted. "
     "Of several plumages in a text, the male's is drawn."
 )
@@ -63,15 +62,14 @@ def show_claims(phrases: Sequence[Phrase], source: str, keypoints: np.ndarray | 
 
 
 def show_beside_claims(query: PhotoQuery, found: Grounding, texts: Mapping[str, Sequence[Phrase]]) -> None:
-    """Cells for a horizontal container. `texts` are by title, such as "your description"."""
-
-    def cell() -> DeltaGenerator:
-        return st.container(width=_CELL_WIDTH, gap="xxsmall")
-
-    photo = ImageOps.pad(query.thumbnail().convert("RGB"), (WIDTH, HEIGHT), color=PAPER)
-    cell().image(photo, "The photo", width="stretch", alt="The bird in the photo")
-    seen = sketch(found.marks, found.keypoints)
-    cell().image(seen, "What the photo shows", width="stretch", alt="A sketch of the marks that were read in the photo")
-    for title, phrases in texts.items():
-        with cell():
+    """`texts` are by title, such as "your description"."""
+    row = st.container(horizontal=True)
+    photo, seen, *claims = (row.container(width=_CELL_WIDTH) for _ in range(2 + len(texts)))
+    padded = ImageOps.pad(query.thumbnail().convert("RGB"), (WIDTH, HEIGHT), color=PAPER)
+    photo.image(padded, "The photo", width="stretch", alt="The bird in the photo")
+    svg = sketch(found.marks, found.keypoints)
+    seen.image(svg, "What the photo shows", width="stretch", alt="A sketch of the marks that were read in the photo")
+    for cell, (title, phrases) in zip(claims, texts.items(), strict=True):
+        with cell:
             show_claims(phrases, title, found.keypoints)
+    st.caption(_CLAIMS)

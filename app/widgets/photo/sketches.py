@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from widgets.common.runs import BY_CONTENT
-from widgets.common.sketches import CLAIMS, STAND_IN, birds_of, show_beside_claims, show_sketch
+from widgets.common.sketches import STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import PhotoQuery
 from zslengine.analysis.results.predictions import has_predictions, predictions_table
@@ -39,7 +39,8 @@ def show_stored_grounding(runs: GroundingRuns) -> None:
         show_sketch(bird, boxed=True, large=True)
     notes.html("".join(_part_line(bird, part) for part in BIRD.parts))
     if named := _answers(namer).get(path):
-        notes.caption(f"Among all species, {literal(namer.name)} names it **{literal(species_name(named))}**.")
+        caveat = " That run saw test photos without their labels." * namer.manifest.transductive
+        notes.caption(f"Among all species, {literal(namer.name)} names it **{literal(species_name(named))}**.{caveat}")
     pose = (
         "The boxes and dots are the detector's."
         if bird.keypoints is not None
@@ -72,6 +73,4 @@ def show_claimed_and_seen(query: PhotoQuery, found: Grounding, named: Grounding 
     if named and not named.unfamiliar:
         name = named.classification.classes[named.classification.likeliest[0]]
         texts[f"the {species_name(name)} text"] = named.phrases.get(name, [])
-    with st.container(horizontal=True, key="claimed-and-seen"):
-        show_beside_claims(query, found, {title: phrases for title, phrases in texts.items() if phrases})
-    st.caption(CLAIMS)
+    show_beside_claims(query, found, {title: phrases for title, phrases in texts.items() if phrases})
