@@ -3,6 +3,7 @@
 import streamlit as st
 
 from widgets.common.add_species import add_species, saved_note
+from widgets.common.address import just_arrived
 from widgets.common.description import describer_of, show_contest, show_verdicts
 from widgets.common.runs import choose_run, show_protocol
 from widgets.common.sketches import show_beside_claims, show_claims
@@ -20,8 +21,9 @@ LONGEST_IN_URL = 1500
 
 
 def description_field() -> str:
-    if "typed" not in st.session_state:  # a field loses its text when the viewer changes page
-        st.session_state["typed"] = st.query_params.get("text", st.session_state.get("description") or EXAMPLE)
+    if just_arrived() or "typed" not in st.session_state:
+        last = st.session_state.get("description", "")
+        st.session_state["typed"] = st.query_params.get("text", last if len(last) > LONGEST_IN_URL else EXAMPLE)
     text = st.text_area("Description", key="typed", height=110, help="Click outside it, or press Ctrl+Enter, to apply.")
     st.session_state["description"] = "" if text == EXAMPLE else text  # the example is not the viewer's own
     if text != EXAMPLE and len(text) <= LONGEST_IN_URL:

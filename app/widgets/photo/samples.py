@@ -61,6 +61,4 @@ def _open_sample() -> None:
     title = min(samples(), key=lacking.__contains__)
     if st.session_state["source"] == SAMPLE:
         title = st.session_state.get("sample") or title
-    else:
-        st.query_params["sample"] = title  # Streamlit writes only the fields that are on screen already
     st.session_state.update(source=SAMPLE, sample=title, fetch_pressed=title in lacking)

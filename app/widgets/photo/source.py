@@ -4,6 +4,7 @@ import random
 
 import streamlit as st
 
+from widgets.common.address import just_arrived
 from widgets.common.folders import dataset_in, folder_to_browse, link_to_downloads
 from widgets.common.text import literal
 from widgets.common.uploads import PhotoQuery, camera_field, forget_upload, upload_field, uploads
@@ -25,12 +26,11 @@ _TRANSDUCTIVE_ROLES = _ROLES | {Role.TEST_UNSEEN: "The species is unseen, but tr
 
 
 def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
-    if "source" not in st.session_state:  # the viewer has just come to this page
-        st.session_state["source"] = _linked_source() or _resumed_source()
+    if just_arrived() or "source" not in st.session_state:
+        st.session_state["source"] = _linked_source() or UPLOAD
     source = st.segmented_control(
         "Photo from", [UPLOAD, SAMPLE, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
     )
-    st.session_state["last_source"] = source
     if source == DATA_SET:
         return _from_data_set(naming_run(runs))
     if source == SAMPLE:
@@ -46,13 +46,6 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
 
 def _linked_source() -> str | None:
     return DATA_SET if "photo" in st.query_params else SAMPLE if "sample" in st.query_params else None
-
-
-def _resumed_source() -> str:
-    if st.session_state.get("last_source") != DATA_SET or "picked" not in st.session_state:
-        return UPLOAD
-    st.session_state["photo"] = st.session_state["picked"].name
-    return DATA_SET
 
 
 def _from_uploads(runs: GroundingRuns) -> PhotoQuery | None:
