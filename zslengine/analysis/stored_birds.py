@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from zslengine.birds.anatomy import BIRD
-from zslengine.data.anatomy import is_present
+from zslengine.data.anatomy import VISIBLE_FROM, is_present
 from zslengine.data.dataset import species_name
 from zslengine.methods.model import FindsParts, ReadsMarks
 from zslengine.methods.registry import built_in_that, can, model_of
 from zslengine.store.run import RunFolder
+
+_IN_PROFILE = 12  # keypoints: all but the far eye, wing and leg
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,24 @@ class StoredBirds:
 
     @cached_property
     def posed(self) -> dict[str, list[str]]:
-        """The paths of the photos that have keypoints, by species. Unseen species come first."""
+        """The paths of the photos that have keypoints, by species. Unseen species and whole birds come first."""
         paths: dict[str, list[str]] = {}
         split = self._split
-        for row in sorted(self._keypoints, key=lambda row: not split.unseen[split.labels[row]]):
+        for row in sorted(self._keypoints, key=lambda row: (not split.unseen[split.labels[row]], -self._in_view(row))):
             if split.paths[row] in self:
                 paths.setdefault(species_name(split.classes[split.labels[row]]), []).append(split.paths[row])
         return paths
+
+    def example_of(self, species: str) -> str | None:
+        """Of its test photos, the one with the clearest marks among those that show the whole bird."""
+
+        def clearness(path: str) -> tuple[int, float]:
+            return self._in_view(self._row_of[path]), float((self._marks[path] ** 2).sum())
+
+        return max(self.posed.get(species, []), key=clearness, default=None)
+
+    def _in_view(self, row: int) -> int:
+        return min(int((self._keypoints[row][:, 2] >= VISIBLE_FROM).sum()), _IN_PROFILE)
 
 
 def sketching_detector(run: RunFolder) -> RunFolder | None:
