@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.common.address import end_page
 from widgets.common.description import describer_of, own_description, show_contest
 from widgets.common.guide_names import offer_names
 from widgets.common.guides import choose_guide
@@ -11,6 +12,7 @@ from widgets.photo.downloads import show_downloads
 from widgets.photo.naming import name_bird, show_headline
 from widgets.photo.paper_ranking import show_paper_ranking
 from widgets.photo.run_choice import choose_runs
+from widgets.photo.sketches import show_claimed_and_seen, show_stored_grounding
 from widgets.photo.source import choose_photo
 from widgets.photo.species import show_evidence, show_species, show_why
 from zslengine.methods.model import ReadsDescriptions
@@ -38,7 +40,9 @@ if query is None:
         "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
         icon=":material/add_a_photo:",
     )
-    st.stop()
+    with main:
+        show_stored_grounding(runs)
+    end_page()
 
 with main:
     found = query.ground(runs)
@@ -46,7 +50,7 @@ with main:
         with st.container(key="headline"):
             st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
         show_bird_picker(query)
-        st.stop()
+        end_page()
     named = name_bird(query, found, guide, runs)
     show_headline(query, found, named, guide, runs)
 described = own_description(runs[ReadsDescriptions])
@@ -69,6 +73,7 @@ marks, why, paper, pick = main.tabs(
 if marks.open:
     with marks:
         show_field_guide(query, found, named, described.phrases if described else [])
+        show_claimed_and_seen(query, found, named, described.phrases if described else [])
 if why.open:
     with why:
         show_why(named)

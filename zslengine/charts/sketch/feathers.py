@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zslengine.charts.sketch.pen import Axes, along, curve, group, shape, turn, unit, vane
-from zslengine.charts.sketch.plumage import Paint, mixed
+from zslengine.charts.sketch.plumage import FeaturePaint, mixed
 from zslengine.charts.sketch.pose import SHOULDER, TAIL_BASE, Pose
 
 
@@ -16,7 +16,7 @@ class FeatherRow(NamedTuple):
     width: float
 
 
-# Primaries, secondaries, greater coverts and median coverts; then the outline of the shoulder, which covers their bases.
+# Primaries, secondaries, greater coverts and median coverts; then the shoulder, which covers their bases.
 _FOLDED = (
     FeatherRow((22 + 22j, -6j), (-138 - 2j, -122 - 8j, -98 - 14j), 5, 15),
     FeatherRow((16 + 20j, 4 - 8j, 8 - 32j), (-58 + 20j, -80 + 4j, -88 - 14j, -52 - 32j), 7, 15),
@@ -57,19 +57,19 @@ def wing_axes(pose: Pose) -> list[Axes]:
     return [body]
 
 
-def wing_tip(axes: Axes, pose: Pose, paint: Paint) -> complex:
+def wing_tip(axes: Axes, pose: Pose, paint: FeaturePaint) -> complex:
     return axes(_SPREAD[0].tips[0] if pose.wings else _FOLDED[0].tips[0] * _WING_REACH.get(paint.shape, 1))
 
 
-def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
+def wing(axes: Axes, pose: Pose, paint: FeaturePaint) -> str:
     rows, shoulder = (_SPREAD, _SPREAD_SHOULDER) if pose.wings else (_FOLDED, _FOLDED_SHOULDER)
     reach = 1 if pose.wings else _WING_REACH.get(paint.shape, 1)
     is_mixed = paint.pattern == "multi-coloured" or (paint.second and not paint.pattern)
     accent, shapes = paint.marking(pale=True), []
     for level, row in enumerate(rows):
         fill = paint.shaded((0.26, 0.12, 0.05, 0)[level])
-        if is_mixed and level == 2:
-            fill = mixed(fill, paint.second, 0.8) if paint.second else mixed(fill, accent, 0.3)
+        if is_mixed and level == 2 and paint.second:
+            fill = mixed(fill, paint.second, 0.3)
         edge = mixed(fill, accent, 0.6) if (is_mixed or paint.pattern == "striped") and level == 1 else paint.line
         trim = []
         for base, end in zip(along(row.bases, row.feathers), along(row.tips, row.feathers), strict=True):
@@ -78,20 +78,38 @@ def wing(axes: Axes, pose: Pose, paint: Paint) -> str:
             points = vane(base, tip, row.width, bow, taper=0.8 if level else 0.35)
             shapes.append(shape(curve(map(axes, points), closed=True), fill, edge, 0.9))
             back = unit(base - tip)
-            if paint.pattern == "striped" and level > 1:
-                trim.append(curve([axes(tip + back * (4 + 3j)), axes(tip + back * 2), axes(tip + back * (4 - 3j))]))
+            if level > 1 and (paint.pattern == "striped" or (is_mixed and level == 2)):
+                trim.append(curve([axes(tip + back * (5 + 3j)), axes(tip + back * 1), axes(tip + back * (5 - 3j))]))
             elif paint.pattern == "spotted":
                 trim += [
                     curve([axes(tip + back * at), axes(tip + back * (at + 1))])
                     for at in ((6, 26) if level < 2 else (6,))
                 ]
-        shapes += [shape("".join(trim), stroke=accent, width=5)] if trim else []
+        # A mixed wing with no second colour gets only a faint bar.
+        strength = 0.35 if is_mixed and not paint.second else 1
+        bar = paint.second if is_mixed and paint.second else accent
+        shapes += [shape("".join(trim), stroke=bar, width=5, opacity=strength)] if trim else []
     patch = shape(curve(map(axes, shoulder), closed=True), paint.ground)
     edge = shape(curve(map(axes, shoulder[:4] if pose.wings else shoulder[:3])), stroke=paint.line, opacity=0.7)
-    return "".join(shapes) + group('filter="url(#damp)"', patch) + edge
+    return (
+        "".join(shapes) + group('filter="url(#damp)"', patch) + edge + ("" if pose.wings else _scapulars(axes, paint))
+    )
 
 
-def tail(pose: Pose, paint: Paint) -> str:
+def _scapulars(axes: Axes, paint: FeaturePaint) -> str:
+    tips = along((38 + 14j, 30 - 8j, 16 - 32j), 5) + along((50 + 4j, 44 - 12j, 34 - 31j), 4)
+    path = "".join(curve(axes(tip + offset) for offset in (7 - 4j, -5, 7 + 4j)) for tip in tips)
+    return shape(path, stroke=paint.line, width=0.8, opacity=0.55)
+
+
+def tail_tips(pose: Pose, paint: FeaturePaint) -> list[complex]:
+    """Of its edges and its centre."""
+    (outer, _, central), fan = _TAILS[paint.shape or "squared"]
+    reaches = [outer * turn(side * fan * (1.7 if pose.wings else 0.8)) for side in (-1, 1)] + [central]
+    return [pose.body(TAIL_BASE) + pose.tail * reach * 1.08 for reach in reaches]
+
+
+def tail(pose: Pose, paint: FeaturePaint) -> str:
     lengths, fan = _TAILS[paint.shape or "squared"]
     root, shapes = pose.body(TAIL_BASE) - unit(pose.tail) * 22, []
     full = pose.tail + unit(pose.tail) * 22
