@@ -17,23 +17,38 @@ JOB_FILES = ("job.*", "output.txt")  # these hold the builder's own paths
 
 def rebuild(
     data: Annotated[Path, typer.Option(help="CUB, as crops or whole photos.")],
-    articles: Annotated[Path, typer.Option()],
+    articles: Annotated[Path, typer.Option(help="One a class, or a corpus with cub_titles.tsv.")],
     not_birds: Annotated[Path, typer.Option()],
+    captions: Annotated[Path, typer.Option()],
+    corpus: Annotated[Path | None, typer.Option()] = None,
+    more_species: Annotated[Path | None, typer.Option()] = None,
     split_lists: Annotated[Path | None, typer.Option()] = None,
     whole_photos: Annotated[Path | None, typer.Option(help="A second CUB folder, if the first holds crops.")] = None,
+    only: Annotated[list[str] | None, typer.Option(help="Just this method's run, on the present detector.")] = None,
 ) -> None:
+    requests = [
+        Request(method="locator", data=whole_photos or data, not_birds=not_birds),
+        Request(method="aibe", data=data),
+        Request(method="pzsc", articles=articles),
+        Request(method="marks", data=data),
+        Request(method="transport", data=data),
+        Request(method="phrases", data=data, articles=articles),
+        Request(
+            method="reader", data=data, articles=articles, captions=captions, corpus=corpus, more_species=more_species
+        ),
+    ]
+    # The runs that stand on the detector or the marks would be left without them.
+    alone = [request.method for request in requests if request.method != "marks"]
+    if set(only or ()) - set(alone):
+        raise typer.BadParameter(f"--only takes {', '.join(alone)}.")
     with TerminalProgress() as progress:
-        detector = train_here(Request(method="detector", data=data, split_lists=split_lists), None, progress)
-        runs = [detector]
-        for request in (
-            Request(method="locator", data=whole_photos or data, not_birds=not_birds, features=detector.name),
-            Request(method="aibe", data=data, features=detector.name),
-            Request(method="pzsc", articles=articles, features=detector.name),
-            Request(method="marks", data=data, features=detector.name),
-            Request(method="transport", data=data, features=detector.name),
-            Request(method="phrases", data=data, articles=articles, features=detector.name),
-        ):
-            runs.append(train_here(request, None, progress))
+        runs = (
+            [] if only else [train_here(Request(method="detector", data=data, split_lists=split_lists), None, progress)]
+        )
+        features = runs[0].name if runs else built_in("detector").name
+        for request in requests:
+            if not only or request.method in only:
+                runs.append(train_here(request.model_copy(update={"features": features}), None, progress))
 
     # Only now that all exist, so that a failure leaves the old set whole.
     for run in runs:

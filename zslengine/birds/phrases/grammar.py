@@ -186,10 +186,10 @@ class _Sentence:
     def describes_bird(self, first: int, stop: int) -> bool:
         """Not in "black spruce", "by the Red River" or "darker than brown"."""
         before = first - 1 - (self.kind(first - 1) == "not")
-        if self.kind(before) == "is" and self.kind(before - 1) in (UNKNOWN, "that"):
-            # "The cardinal is red", but not "the skin and cere are yellow".
-            if any(run.kind != UNKNOWN for run in self.runs[max(before - 2 * LONGEST_GAP, 0) : before]):
-                return False
+        has_other_subject = self.kind(before) == "is" and self.kind(before - 1) in (UNKNOWN, "that")
+        # "The cardinal is red", but not "the skin and cere are yellow".
+        if has_other_subject and any(run.kind != UNKNOWN for run in self.runs[max(before - LONGEST_LIST, 0) : before]):
+            return False
         opens = self.kind(before) in ("is", "it") or first == 0
         if self.kind(stop) == "and" and self.runs[first].after_article:  # "the black and the surf scoter"
             return False

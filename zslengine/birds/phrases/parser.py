@@ -26,7 +26,7 @@ LOOKS_FROM = {True: 0.5, False: 0.05}
 # A line that lies in this way to the eye has a name of its own.
 _BY_THE_EYE = {"above": "eyebrow", "over": "eyebrow", "through": "eyeline", "behind": "eyeline", "around": "eyering"}
 _SCOPES: tuple[Scope, ...] = ("part", "region", "bird", "detail")
-_SCOPE_WEIGHTS = {"part": 1.0, "region": 0.7, "bird": 0.5, "detail": 0.3}
+_SCOPE_WEIGHTS = {"part": 1.0, "region": 0.7, "bird": 0.35, "detail": 0.3}
 PLUMAGE_WEIGHTS = {"": 1.0, "male": 1.0, "female": 0.5, "non-breeding": 0.4, "young": 0.2}
 
 

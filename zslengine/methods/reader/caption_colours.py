@@ -21,7 +21,7 @@ _WRITTEN = re.compile(rf"\b({'|'.join(COLOURS)}|gray) ({'|'.join(NOUNS)})\b(?! ?
 _COLOUR_MARKS = len(FEATURES) * len(COLOURS)
 # A mark says little if this share of birds has it. Any part's colour is worth giving, unless all but all birds share it.
 COMMON_FROM = {"colour": 0.9, "pattern": 0.25, "shape": 0.4}
-POINTER_SAY = 0.3
+POINTER_SAY = 0.5
 # Shapes follow the nearest seen species, so that a stork gets a seabird's hook. Short of this, they are not shown.
 SURE_SHAPE = 0.95
 

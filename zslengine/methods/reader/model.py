@@ -111,7 +111,7 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
         looks = self._encoder.look(crop, patches, found, marks)
         in_view = np.r_[looks.visible, looks.visible[0]][_SITE_OF_MARK]
         return looks._replace(
-            marks=self.fitted.colours(marks[None], self._mapper.colour_odds(looks)[None])[0] * in_view
+            marks=self.fitted.colours(marks[None], self.fitted.pointer.colour_odds(looks.sites)[None])[0] * in_view
         )
 
     def check_phrase(self, text: str) -> None:

@@ -13,12 +13,12 @@ from zslengine.birds.phrases.vocabulary import Vocabulary
 from zslengine.birds.phrases.words import SMALL_WORDS, Word, is_content, split_sentences
 from zslengine.core.errors import UserError
 from zslengine.methods.common.whitening import unit
-from zslengine.methods.reader.caption_colours import FAMILIES, by_family, colours_of, family_of
-from zslengine.methods.reader.pointing.pointer import Pointer, Query, colour_queries, heat_of, peak_of, site_weights
+from zslengine.methods.reader.caption_colours import by_family, colours_of, family_of
+from zslengine.methods.reader.pointing.pointer import Pointer, Query, heat_of, peak_of, site_weights
 
 LONGEST_PHRASE = 300
 # A phrase is offered for a place if it gives that site this much attention, and is this likely true.
-ATTENDS_FROM, OFFERED_FROM = 0.4, 0.5
+ATTENDS_FROM, OFFERED_FROM = 0.4, 0.35
 # Two describing words whose looks are more alike than this say the same.
 SYNONYMS_FROM = 0.8
 MARKS_SAY = 0.7
@@ -102,20 +102,6 @@ class PhraseMapper:
         words = [word.text for own in split_sentences(text) for word in own if word.text not in SMALL_WORDS]
         known = [word for word in words if word in self._pointer.rows]
         return known if known[-1:] == words[-1:] else []
-
-    def colour_odds(self, looks: BirdLooks) -> np.ndarray:
-        """(features, families): the log-odds of phrases such as "red crown". Not a number where a word is unknown."""
-        odds = np.full((len(FEATURES), len(FAMILIES)), np.nan)
-        for at, (query, usual) in self._colour_queries.items():
-            odds[at] = self._pointer.calibration[0] * query.scores(looks.sites) + usual
-        return odds
-
-    @cached_property
-    def _colour_queries(self) -> dict[tuple[int, int], tuple[Query, float]]:
-        """Each with its log-odds for a bird that scores 0."""
-        pointer, nothing = self._pointer, np.zeros_like(self._pointer.usual_birds[0])
-        queries = colour_queries(pointer).items()
-        return {at: (query, float(pointer.evidence(query, nothing) @ pointer.calibration)) for at, query in queries}
 
     def _chance(self, piece: Piece, heat: np.ndarray, looks: BirdLooks) -> float:
         # A small area is judged where it shows most, and a part's one colour mostly by the part's mark.

@@ -44,6 +44,9 @@ class Pointer:
     places: np.ndarray  # (words, sites) log-odds
     usual_birds: np.ndarray  # (photos, sites, width) some of the training photos
     calibration: np.ndarray  # (3,) weights of `evidence`
+    # A colour's log-odds at a site: the gain on its phrase's score, and an offset for how usual it is there.
+    colour_gain: np.ndarray  # (1,)
+    colour_offsets: np.ndarray  # (sites, families)
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -76,19 +79,26 @@ class Pointer:
         base, own = logsumexp(usual) - np.log(len(usual)), query.scores(sites)
         return np.stack(np.broadcast_arrays(own - base, softmax(usual) @ usual - base, 1), axis=-1)
 
+    def colour_odds(self, sites: np.ndarray) -> np.ndarray:
+        """(sites, families) for one bird. Not a number where the captions lack a word."""
+        odds = np.full(self.colour_offsets.shape, np.nan)
+        for at, query in self.colour_queries.items():
+            odds[at] = self.colour_gain[0] * query.scores(sites) + self.colour_offsets[at]
+        return odds
+
+    @cached_property
+    def colour_queries(self) -> dict[tuple[int, int], Query]:
+        """Such as "red crown", by site and family of colours, in the captions' commonest word for the site."""
+        nouns = {NOUNS[word]: word for word in reversed(self.words) if word in NOUNS}
+        return {
+            (FEATURES.index(feature), column): self.query([colour, noun], [[noun]])
+            for feature, noun in nouns.items()
+            for column, colour in enumerate(FAMILIES)
+            if colour in self.rows
+        }
+
     def chance(self, query: Query, sites: np.ndarray) -> np.ndarray:
         return expit(self.evidence(query, sites) @ self.calibration)
-
-
-def colour_queries(pointer: Pointer) -> dict[tuple[int, int], Query]:
-    """Such as "red crown", by feature and family of colours, in the captions' commonest word for the feature."""
-    nouns = {NOUNS[word]: word for word in reversed(pointer.words) if word in NOUNS}
-    return {
-        (FEATURES.index(feature), column): pointer.query([colour, noun], [[noun]])
-        for feature, noun in nouns.items()
-        for column, colour in enumerate(FAMILIES)
-        if colour in pointer.rows
-    }
 
 
 def site_weights(query: Query, looks: BirdLooks) -> np.ndarray:

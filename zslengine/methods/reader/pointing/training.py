@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
@@ -15,10 +16,10 @@ from zslengine.birds.marks.vocabulary import FEATURES
 from zslengine.core.errors import UserError
 from zslengine.core.progress import Progress
 from zslengine.encoders.heads import train_head
-from zslengine.methods.reader.caption_colours import agreeing_colours, written_colours
+from zslengine.methods.reader.caption_colours import FAMILIES, agreeing_colours, written_colours
 from zslengine.methods.reader.pointing.chunks import LONGEST_CHUNK, chunks
 from zslengine.methods.reader.pointing.network import AreaEncoder
-from zslengine.methods.reader.pointing.pointer import Pointer, colour_queries
+from zslengine.methods.reader.pointing.pointer import Pointer
 
 WIDTH, BATCH, LEARNING_RATE = 32, 32, 1e-2
 FEWEST_USES = 6
@@ -77,6 +78,8 @@ def train_pointer(
         places=PLACE_GAIN * network.places.weight.detach().numpy()[1:],
         usual_birds=np.random.default_rng(seed).permutation(sites)[:USUAL_BIRDS],
         calibration=np.array([1, -1, 0], np.float32),
+        colour_gain=np.ones(1),
+        colour_offsets=np.zeros((len(FEATURES), len(FAMILIES))),
     )
     return _calibrated(pointer, sites, captions), encoder
 
@@ -84,11 +87,21 @@ def train_pointer(
 def _calibrated(pointer: Pointer, sites: np.ndarray, captions: Sequence[Sequence[str]]) -> Pointer:
     """On phrases such as "red crown", of which a photo's ten captions can say that they are true or false."""
     judged, agrees = agreeing_colours(np.array([written_colours(own) for own in captions]))
-    evidence, truths = [], []
-    for (at, column), query in colour_queries(pointer).items():
+    usual = logit(((agrees & judged[..., None]).sum(axis=0) + 0.3) / (judged.sum(axis=0)[:, None] + 3))
+    evidence, priors, truths, bases = [], [], [], np.zeros_like(usual)
+    for (at, column), query in pointer.colour_queries.items():
         evidence += list(pointer.evidence(query, sites[judged[:, at]]))
+        priors += [usual[at, column]] * judged[:, at].sum()
         truths += list(agrees[judged[:, at], at, column])
+        bases[at, column] = query.scores(sites[0]) - pointer.evidence(query, sites[0])[0]
     if len(set(truths)) < 2:
         return pointer
-    line = LogisticRegression(fit_intercept=False).fit(evidence, truths)
-    return replace(pointer, calibration=line.coef_[0].astype(np.float32))
+    any_phrase = LogisticRegression(fit_intercept=False).fit(evidence, truths).coef_[0]
+    # How often a part has each colour is known for these phrases alone.
+    gain, trust, bias = (
+        LogisticRegression(fit_intercept=False)
+        .fit(np.c_[np.array(evidence)[:, 0], priors, np.ones(len(priors))], truths)
+        .coef_[0]
+    )
+    offsets = trust * usual + bias - gain * bases
+    return replace(pointer, calibration=any_phrase, colour_gain=np.array([gain]), colour_offsets=offsets)
