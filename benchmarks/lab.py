@@ -24,6 +24,10 @@ class Lab:
     progress: Progress
     whole_photos: Path | None = None
     other_birds: Path | None = None
+    captions: Path | None = None
+    corpus: Path | None = None
+    more_species: Path | None = None
+    seen_photos: int | None = None  # of each seen class, for the reader's study on SCS and SCE
 
     def run(
         self, method: str, split: str, settings: Mapping[str, Sequence[Any]], seed: int = 0, **inputs: Any

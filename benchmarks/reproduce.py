@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import aibe_tables, own_tables, text_tables
+from benchmarks import aibe_tables, own_tables, reader_tables, text_tables
 from benchmarks.lab import Lab
 from benchmarks.markdown import fill
 from benchmarks.phrase_reading import phrase_reading
@@ -24,6 +24,8 @@ STUDIES: dict[str, Callable[[Lab], list[str]]] = {
     "marks": own_tables.marks,
     "transport": own_tables.transport,
     "phrases": own_tables.phrases,
+    "reader": reader_tables.captions,
+    "reader-articles": reader_tables.articles,
     "reading": phrase_reading,
     "whole-photos": whole_photo_tables,
 }
@@ -35,14 +37,21 @@ def reproduce(
     split_lists: Annotated[Path, typer.Option(help="xlsa17's CUB folder, or its image lists.", resolve_path=True)],
     whole_photos: Annotated[Path | None, typer.Option(help="A second CUB folder, if the first holds crops.")] = None,
     other_birds: Annotated[Path | None, typer.Option(help="Photos of birds that CUB lacks.")] = None,
+    captions: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
+    corpus: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
+    more_species: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
+    seen_photos: Annotated[int | None, typer.Option(help="Shortens reader-articles to so many a seen class.")] = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
 ) -> None:
     if unknown := set(only or []) - set(STUDIES):
         raise typer.BadParameter(f"There is no study {unknown.pop()!r}. Choose from {', '.join(STUDIES)}.")
     try:
         with TerminalProgress() as progress:
+            for_reader = captions, corpus, more_species, seen_photos
             for name in only or STUDIES:
-                tables = STUDIES[name](Lab(data, articles, split_lists, progress, whole_photos, other_birds))
+                tables = STUDIES[name](
+                    Lab(data, articles, split_lists, progress, whole_photos, other_birds, *for_reader)
+                )
                 fill(PAGE, name, tables)
                 print(*tables, sep="\n\n", end="\n\n")
     except UserError as error:

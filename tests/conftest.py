@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.needs import require
-from tests.support.toy_data import write_articles, write_cub, write_tiny_backbone
+from tests.support.toy_data import write_articles, write_captions, write_cub, write_tiny_backbone
 from zslengine.jobs.liveness import this_machine
 from zslengine.jobs.queue import cancel
 from zslengine.jobs.state import all_active_jobs
@@ -58,3 +58,8 @@ def cub(tmp_path):
 @pytest.fixture
 def articles(tmp_path):
     return write_articles(tmp_path / "articles")
+
+
+@pytest.fixture
+def captions(tmp_path):
+    return write_captions(tmp_path / "captions")

@@ -67,7 +67,8 @@ def ground(
 ) -> dict[str, Any]:
     """What `zsl ground --json` prints for a photo's path or content, less `file`.
 
-    `phrases` add `phrase_maps`. Each of `runs` replaces the built-in run of its kind. The models stay loaded for the next call.
+    `phrases` add `phrase_maps`. Each of `runs` replaces the built-in run of its kind.
+    The models stay loaded for the next call.
     """
     from zslengine.data.photos import decode_photo, read_photo
     from zslengine.pipelines.grounding.result import no_bird

@@ -46,6 +46,22 @@ def test_a_photo_bears_out_a_phrase_or_not(text, shown, expected):
     assert verdicts(phrase, photo(shown)) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "shown", "second"),
+    [
+        ("black bib", "white throat", "black throat"),
+        ("black chin", "white throat", "black throat"),
+        ("black cap", "grey crown", "capped head"),
+        ("black head", "grey nape", "black crown"),
+        ("streaked breast", "solid breast", "striped breast"),
+    ],
+)
+def test_no_tick_stands_beside_a_mark_that_says_otherwise(text, shown, second):
+    (phrase,) = visual_phrases(text)
+    assert "supports" in verdicts(phrase, photo(second, 0.7)).values()
+    assert "supports" not in verdicts(phrase, np.maximum(photo(shown), photo(second, 0.7))).values()
+
+
 def test_a_doubtful_mark_contradicts_nothing():
     (phrase,) = visual_phrases("red breast")
     assert verdicts(phrase, photo("blue breast", chance=0.3)) == {"breast": "unclear"}

@@ -19,6 +19,10 @@ def claimed(text: str) -> str:
             "all-purpose bill, black crown, capped head, yellow breast",
         ),
         ("breast: red", "red breast"),
+        ("its belly was yellow", "yellow belly"),
+        ("the sides of the neck are white", "white nape, white throat"),
+        ("a blue-grey back", "blue back, grey back"),
+        ("a huge bill, which is pink", "pink bill"),
         ("red-breasted", "red breast"),
         ("Red\u2011breasted", "red breast"),
         ("its wings and tail are blue", "blue tail, blue wing"),
@@ -62,23 +66,33 @@ def test_words_claim_marks(text, expected):
         "It eats red berries in black spruce by the Red River, then flies back.",
         "The brown-headed cowbird, white-footed mice and the red-tailed hawk's young take them.",
         "It was named in 1850. J. Brown.",
+        "The facial skin and cere are deep yellow.",
     ],
 )
 def test_text_about_other_things_has_no_phrase(text):
     assert visual_phrases(text) == []
 
 
-@pytest.mark.parametrize("text", ["an all-black bird", "It is mostly black.", "black", "a small black finch"])
+@pytest.mark.parametrize(
+    "text",
+    ["an all-black bird", "It is mostly black.", "black", "a small black finch", "Black all over", "Black feathers"],
+)
 def test_the_whole_bird_is_its_feathered_parts(text):
     (phrase,) = visual_phrases(text)
     assert phrase.parts == ("head", "back", "belly", "breast", "wing", "tail")
     assert {mark.value for mark in phrase.marks} == {"black"}
 
 
+def test_a_named_part_is_left_out_of_the_whole_bird():
+    claims = claimed("It was bright yellow with black wings").split(", ")
+    assert {"black wing", "yellow belly", "yellow back"} <= set(claims)
+    assert "yellow wing" not in claims
+
+
 def test_phrases_point_at_their_words():
     text = "\u0130t sings.\nThe male is bright red with a black  mask."
     phrases = visual_phrases(text)
-    assert [text[phrase.start : phrase.end] for phrase in phrases] == ["male is bright red", "black  mask"]
+    assert [text[phrase.start : phrase.end] for phrase in phrases] == ["bright red", "black  mask"]
     assert phrases[1].text == "black mask"
 
 

@@ -25,6 +25,7 @@ def test_runs_lists_the_built_in_ones():
         "marks",
         "transport",
         "phrases",
+        "reader",
     }
     assert set(runs["cub-aibe"]["metrics"]["without_usa"]) >= FIGURES
     assert f"{runs['cub-aibe']['metrics']['zsl']:.1f}" in zsl("runs").stdout

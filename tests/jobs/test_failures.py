@@ -131,7 +131,7 @@ SMALL = {"steps": ["10"], "width": ["8"], "batch": ["4"], "epochs": ["1"], "reco
     ("method", "value"), [*((method, math.nan) for method in package_names()), ("aibe", math.inf), ("eszsl", math.inf)]
 )
 def test_no_method_finishes_with_numbers_that_are_not_finite(
-    method, value, cub, articles, tiny_backbone, tmp_path, monkeypatch
+    method, value, cub, articles, captions, tiny_backbone, tmp_path, monkeypatch
 ):
     """Networks get a step that ruins their weights. The other methods get features that ruin their sums."""
     monkeypatch.setattr("zslengine.data.anatomy.MISSING_BELOW", 0)
@@ -142,10 +142,13 @@ def test_no_method_finishes_with_numbers_that_are_not_finite(
         request.features = train_here(
             Request(method="detector", settings={"epochs": ["1"]}, **common), "d", SILENT
         ).name
-    if method in ("pzsc", "phrases"):
+    if method in ("pzsc", "phrases", "reader"):
         request.articles = articles
     if method == "phrases":
         request.settings["mark_weight"] = ["0"]
+    if method == "reader":
+        train_here(Request(method="marks", features="d", **common), "m", SILENT)
+        request.captions, request.settings["text_encoder"] = captions, ["none"]
     if method == "locator":
         request.not_birds = shutil.copytree(cub / "images" / CLASSES[0], tmp_path / "not-birds")
 

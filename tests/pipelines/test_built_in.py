@@ -22,11 +22,11 @@ def test_runs_are_intact_and_have_the_default_settings(method):
     assert run.manifest.settings in [option.model_dump() for option in candidates(method, given)]
 
 
-def test_they_fit_in_30_megabytes():
-    assert sum(file.stat().st_size for file in bundled("checkpoints").rglob("*")) < 30e6
+def test_they_fit_in_40_megabytes():
+    assert sum(file.stat().st_size for file in bundled("checkpoints").rglob("*")) < 40e6
 
 
-@pytest.mark.parametrize("method", ["aibe", "pzsc", "transport", "phrases"])
+@pytest.mark.parametrize("method", ["aibe", "pzsc", "transport", "phrases", "reader"])
 def test_the_stored_figures_follow_from_the_weights(method):
     run, detector = built_in(method), model_of(built_in("detector"), FindsParts)
     model, test = model_of(run, Recogniser), scored_rows(detector.split)

@@ -46,6 +46,19 @@ def write_articles(folder):
     return folder
 
 
+def write_captions(folder):
+    for name, colour in zip(CLASSES, COLOURS.values(), strict=True):
+        (folder / "text" / name).mkdir(parents=True)
+        lines = [
+            f"a {colour} bird with a {colour} belly.",
+            f"it has {colour} wings and a {colour} belly",
+            "a short bill",
+        ]
+        for index in range(PHOTOS_PER_CLASS):
+            (folder / "text" / name / f"{index}.txt").write_text("\n".join(lines), encoding="utf-8")
+    return folder
+
+
 def write_tiny_backbone(folder):
     import torch
     from transformers import Dinov2Config, Dinov2Model, ViTImageProcessor

@@ -171,4 +171,4 @@ def _in_words(file: str, grounding: dict[str, Any]) -> str:
 def _map_in_words(own: dict[str, Any]) -> str:
     where = "{}, at {:.0f}, {:.0f}".format(own["part"], *own["point"]) if own["in_view"] else "not in view"
     unused = f"; not used: {_printable(', '.join(own['unused']))}" if own["unused"] else ""
-    return f"  {own['score']:6.1%}  {json.dumps(own['phrase'], ensure_ascii=not own['phrase'].isprintable())}: {where}{unused}"
+    return f"  {own['score']:6.1%}  {_printable(own['phrase'])}: {where}{unused}"

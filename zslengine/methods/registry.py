@@ -21,7 +21,8 @@ Able = TypeVar("Able", bound="Model")
 METHOD_NAME = re.compile(r"[^\W_][\w-]{0,39}")
 # The order in menus. Any other package follows these.
 _FIRST = (
-    "aibe", "teacher", "pzsc", "detector", "locator", "marks", "transport", "reader", "phrases", "eszsl", "zslns", "vsc",
+    "aibe", "teacher", "pzsc", "detector", "locator", "marks", "transport", "reader", "phrases", "eszsl", "zslns",
+    "vsc",
 )  # fmt: skip
 
 

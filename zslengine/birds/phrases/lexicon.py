@@ -1,6 +1,7 @@
 """The word list: meanings that were written down, not learnt.
 
-The `phrases` method reads with it, Terms filters by it, and the learnt reader is measured against it.
+The `phrases` method reads with it and Terms filters by it. The reader keeps it for the terms of field guides, which
+captions lack, and its learnt links are measured against it.
 """
 
 from typing import TypeVar
@@ -25,16 +26,19 @@ _HEAD, _ABOVE, _BELOW = ("crown", "nape", "throat"), ("back", "wing", "nape"), (
 
 COLOURS = _each({
     "black": "black blackish blacker ebony jet_black",
-    "blue": "blue bluish blueish bluer azure cerulean cobalt indigo turquoise ultramarine navy cyan sapphire teal sky_blue",
+    "blue": "blue bluish blueish bluer azure cerulean cobalt indigo turquoise ultramarine navy cyan sapphire teal"
+            " sky_blue",
     "brown": "brown brownish browner chocolate sepia umber taupe bronze bronzy earth_brown",
-    "buff": "buff buffy buffish buffier tan beige cream creamy sandy tawny fawn ochre ochraceous fulvous straw horn khaki",
+    "buff": "buff buffy buffish buffier tan beige cream creamy sandy tawny fawn ochre ochraceous fulvous straw"
+            " horn khaki",
     "green": "green greenish greener emerald lime",
     "grey": "grey gray greyish grayish greyer grayer slate slaty slatey ash ashy silver silvery charcoal sooty dusky",
     "olive": "olive olivaceous olive_green",
     "orange": "orange orangish orangey amber peach apricot",
     "pink": "pink pinkish pinker rose rosy salmon flesh fleshy fuchsia coral",
     "purple": "purple purplish violet lilac lavender mauve magenta plum",
-    "red": "red reddish redder scarlet crimson vermilion vermillion ruby carmine maroon burgundy cherry rose_red brick_red blood_red",
+    "red": "red reddish redder scarlet crimson vermilion vermillion ruby carmine maroon burgundy cherry"
+           " rose_red brick_red blood_red",
     "rufous": "rufous rufescent chestnut rust rusty russet cinnamon copper coppery ginger auburn mahogany"
               " reddish_brown red_brown rust_red rusty_red",
     "white": "white whitish whiter ivory snowy snow_white",
@@ -83,9 +87,11 @@ PLACES = _each({
     _place(("crown", "throat"), "detail"): "face faces",
     _place(_HEAD): "head heads hood hoods",
     _place(("eye",), "detail", pattern="masked"): "mask masks face_mask eye_mask facial_mask eye_patch",
-    _place(("eye",), "detail", pattern="eyering"): "eyering eyerings eye_ring eye_rings spectacles orbital_ring ring_around_the_eye",
+    _place(("eye",), "detail", pattern="eyering"): "eyering eyerings eye_ring eye_rings spectacles orbital_ring"
+                                                   " ring_around_the_eye",
     _place(("eye",), "detail", pattern="eyebrow"): "eyebrow eyebrows supercilium supercilia superciliary brow eye_brow",
-    _place(("eye",), "detail", pattern="eyeline"): "eyeline eyelines eyestripe eye_line eye_lines eye_stripe eye_stripes",
+    _place(("eye",), "detail", pattern="eyeline"): "eyeline eyelines eyestripe eye_line eye_lines eye_stripe"
+                                                   " eye_stripes",
     _place(("eye",), "detail", pattern="malar"): "malar malars moustache mustache moustachial whisker",
     _place(("back",)): "back backs mantle",
     _place(("back",), "detail"): "rump rumps scapulars",
@@ -125,10 +131,11 @@ DETAILS = _each({
         " border borders markings marks wash tinge tint hue sheen gloss iridescence base ring corners flash panel",
 })  # fmt: skip
 _OTHER_LOOKS = (
-    "bright brighter brilliant vivid vibrant deep rich dark darker pale paler light lighter dull duller drab glossy shiny"
-    " iridescent metallic warm pure bold faint heavy small smaller large larger big little tiny medium sized short shorter"
-    " longer straight sharp strong massive huge stocky plump distinct distinctive conspicuous prominent striking"
-    " indistinct broken shaggy two coloured colored shaped off slight contrasting upper lower outer inner central entire"
+    "bright brighter brilliant vivid vibrant deep rich dark darker pale paler light lighter dull duller drab glossy"
+    " shiny iridescent metallic warm pure bold faint heavy small smaller large larger big little tiny medium sized"
+    " short shorter longer straight sharp strong massive huge stocky plump distinct distinctive conspicuous prominent"
+    " striking indistinct broken shaggy two coloured colored shaped off slight contrasting upper lower outer inner"
+    " central entire"
 )
 _WHOLE_BIRD = (
     "bird birds songbird seabird passerine plumage body bodies feather feathers color colour coloration colouration"

@@ -6,7 +6,7 @@ import numpy as np
 
 
 class BirdLooks(NamedTuple):
-    """One bird, in the space of a reader's phrases. Sites are the `FEATURES`, and positions are relative to the crop."""
+    """One bird, in the space of a reader's phrases. Sites are the `FEATURES`; positions are relative to the crop."""
 
     sites: np.ndarray  # (sites, width)
     visible: np.ndarray  # (sites,) flags

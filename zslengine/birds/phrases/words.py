@@ -12,7 +12,8 @@ _SMALL_WORDS = {
     "the": "a an the its their his her some any both this these",
     "and": "and or to nor / & +",
     ",": ",",
-    "is": "is are was were be been being appear appears appeared look looks looked become becomes remains seems seemed : =",
+    "is": "is are was were be been being appear appears appeared look looks looked become becomes"
+    " remains seems seemed : =",
     "that": "that which whose",
     "on": "on in across along over through around at down behind under near",
     "of": "of",

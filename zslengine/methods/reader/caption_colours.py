@@ -19,7 +19,7 @@ NOUNS = {feature: feature for feature in FEATURES} | {
 }  # fmt: skip
 _WRITTEN = re.compile(rf"\b({'|'.join(COLOURS)}|gray) ({'|'.join(NOUNS)})\b(?! ?(?:bar|ring|patch|tip|stripe))")
 _COLOUR_MARKS = len(FEATURES) * len(COLOURS)
-# A mark says little if this share of birds has it. Any part's colour is worth giving, unless all but all birds share it.
+# A mark says little if this share of birds has it. A part's colour is worth giving unless nearly all share it.
 COMMON_FROM = {"colour": 0.9, "pattern": 0.25, "shape": 0.4}
 POINTER_SAY = 0.5
 # Shapes follow the nearest seen species, so that a stork gets a seabird's hook. Short of this, they are not shown.
@@ -89,7 +89,7 @@ class CaptionColours:
     common: np.ndarray  # (marks,) flags
 
     def __call__(self, probabilities: np.ndarray, pointed: np.ndarray | None = None) -> np.ndarray:
-        """`pointed` (photos, features, families) is the pointer's log-odds of each colour, where it has seen the photo."""
+        """`pointed` (photos, features, families) is the pointer's log-odds, for photos that it has seen."""
         colours = colours_of(probabilities)
         odds = np.tensordot(colour_inputs(probabilities), self.weights, 2) + self.bias
         if pointed is not None:

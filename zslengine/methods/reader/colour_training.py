@@ -21,7 +21,7 @@ from zslengine.methods.reader.caption_colours import (
 
 EPOCHS, BATCH, LEARNING_RATE = 15, 128, 3e-2
 MOST_VOTES = 3
-# People name a part's colour mostly when it is striking. The marks' own answer, with this many votes, speaks for the rest.
+# People mostly name striking colours. For the rest, the marks' own answer has this many votes.
 OWN_VOTES = 0.1
 # Few captions give a purple nape, so most of the weight is in what all sites share.
 OWN_SHARE, CROSSED_SHARE = 0.3, 0.02
