@@ -27,7 +27,7 @@ class Lab:
     captions: Path | None = None
     corpus: Path | None = None
     more_species: Path | None = None
-    seen_photos: int | None = None  # of each seen class, for the reader's study on SCS and SCE
+    reader_photos: int | None = None  # of each class, for the reader's study on SCS and SCE
 
     def run(
         self, method: str, split: str, settings: Mapping[str, Sequence[Any]], seed: int = 0, **inputs: Any

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from benchmarks.lab import Lab
 from benchmarks.markdown import spread, table
@@ -10,17 +11,21 @@ from zslengine.analysis.terms.learnt import BodyWords, body_words, learnt_body_w
 from zslengine.analysis.terms.links import TermLinks
 from zslengine.core.files import digest_values
 from zslengine.core.workspace import workspace
-from zslengine.data.benchmarks.classes import UNSEEN_CLASSES
 from zslengine.data.benchmarks.cub import read_cub
-from zslengine.data.dataset import class_number
+from zslengine.data.splits import Role
 from zslengine.methods.model import PointsAtPhrases
+from zslengine.methods.reader.photos import first_of_each
 from zslengine.methods.registry import model_of
 from zslengine.store.catalogue import BUILT_IN, built_in
+from zslengine.store.tables import read_split
+
+# Patches take most of the time, and bear only on pointing and on which words are places.
+FEW_PATCHES: dict[str, list[Any]] = {"photos_per_class": [5]}
 
 
 def captions(lab: Lab) -> list[str]:
-    inputs = {"captions": lab.captions, "corpus": lab.corpus, "more_species": lab.more_species}
-    control = lab.run("reader", "ps", {"control": ["shuffled"]}, features=BUILT_IN["detector"], **inputs)
+    inputs = {"captions": lab.captions, "articles": lab.articles, "features": BUILT_IN["detector"]}
+    control = lab.run("reader", "ps", FEW_PATCHES | {"control": ["shuffled"], "text_encoder": ["none"]}, **inputs)
     runs = [reader := built_in("reader"), control]
     links, pointed, photos = (reader.metrics[key] for key in ("linked_phrases", "pointed_phrases", "sampled_photos"))
     figures = {
@@ -45,46 +50,41 @@ def captions(lab: Lab) -> list[str]:
 
 
 def articles(lab: Lab) -> list[str]:
-    inputs = {"captions": lab.captions, "corpus": lab.corpus, "more_species": lab.more_species}
-    rows = {
-        "Reader, with captions, the corpus and further species": ("reader", inputs),
-        "Terms and phrases": ("phrases", {}),
+    lab = replace(lab, data=_trimmed(lab))
+    inputs = {
+        "articles": lab.articles,
+        "captions": lab.captions,
+        "corpus": lab.corpus,
+        "more_species": lab.more_species,
     }
-    labs = {split: replace(lab, data=_trimmed(lab, split)) for split in TEXT_SPLITS}
-    cells = [
-        [
-            name,
-            *(
-                spread([own.run(method, split, {}, articles=lab.articles, **given)], "zsl")
-                for split, own in labs.items()
-            ),
-        ]
-        for name, (method, given) in rows.items()
-    ]
-    photos = f"the first {lab.seen_photos} photos" if lab.seen_photos else "all photos"
-    return [
-        table(f"Recognition from articles, inductive, seed 0; {photos} of each seen class", ["", "SCS", "SCE"], cells)
-    ]
+    runs = {
+        "Reader, with captions, the corpus and further species": [
+            lab.run("reader", split, FEW_PATCHES, **inputs) for split in TEXT_SPLITS
+        ],
+        "Terms and phrases, on the same photos": [
+            lab.run("phrases", split, {}, articles=lab.articles) for split in TEXT_SPLITS
+        ],
+    }
+    photos = f"{lab.reader_photos} photos of each class" if lab.reader_photos else "all photos"
+    rows = [[name, *(spread([run], "zsl") for run in own)] for name, own in runs.items()]
+    return [table(f"Recognition from the papers' articles, inductive, seed 0, on {photos}", ["", "SCS", "SCE"], rows)]
 
 
 def _share(words: BodyWords) -> str:
     return f"{len(words.right)} of {len(words.right) + len(words.wrong)}"
 
 
-def _trimmed(lab: Lab, split: str) -> Path:
-    """CUB in links, with every unseen photo and the first few of each seen class."""
-    if lab.seen_photos is None:
+def _trimmed(lab: Lab) -> Path:
+    """CUB in links, with the first few photos of each class that are not among the Proposed Split's seen test photos."""
+    if lab.reader_photos is None:
         return lab.data
-    cub = read_cub(lab.data)
-    folder = workspace() / "trimmed" / f"{split}-{lab.seen_photos}-{digest_values(str(cub.folder))[:8]}"
-    links = {folder / entry.name: entry for entry in cub.folder.iterdir() if entry != cub.images}
-    for label, name in enumerate(cub.classes):
-        count = None if class_number(name) in UNSEEN_CLASSES["CUB"][split] else lab.seen_photos
-        links |= {
-            folder / "images" / cub.paths[row]: cub.file(row) for row in (cub.labels == label).nonzero()[0][:count]
-        }
-    for link, target in links.items():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        if not link.exists():
-            link.symlink_to(target)
+    cub, split = read_cub(lab.data), read_split(built_in("detector"))
+    rows = split.rows(Role.TRAIN, Role.TEST_UNSEEN)
+    paths = [split.paths[row] for row in rows[first_of_each(split.labels[rows], lab.reader_photos)]]
+    folder = workspace() / "trimmed" / f"{lab.reader_photos}-{digest_values(str(cub.folder))[:8]}"
+    tables = [entry.name for entry in cub.folder.iterdir() if entry != cub.images]
+    for name in (*tables, *(f"images/{path}" for path in paths)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if not (folder / name).exists():
+            (folder / name).symlink_to(cub.folder / name)
     return folder

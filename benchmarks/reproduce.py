@@ -40,14 +40,14 @@ def reproduce(
     captions: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
     corpus: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
     more_species: Annotated[Path | None, typer.Option(help="For the reader.", resolve_path=True)] = None,
-    seen_photos: Annotated[int | None, typer.Option(help="Shortens reader-articles to so many a seen class.")] = None,
+    reader_photos: Annotated[int | None, typer.Option(help="Shortens reader-articles to so many a class.")] = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
 ) -> None:
     if unknown := set(only or []) - set(STUDIES):
         raise typer.BadParameter(f"There is no study {unknown.pop()!r}. Choose from {', '.join(STUDIES)}.")
     try:
         with TerminalProgress() as progress:
-            for_reader = captions, corpus, more_species, seen_photos
+            for_reader = captions, corpus, more_species, reader_photos
             for name in only or STUDIES:
                 tables = STUDIES[name](
                     Lab(data, articles, split_lists, progress, whole_photos, other_birds, *for_reader)
