@@ -75,7 +75,7 @@ def _share(words: BodyWords) -> str:
 
 
 def _trimmed(lab: Lab) -> Path:
-    """CUB in links, with the first few photos of each class that are not among the Proposed Split's seen test photos."""
+    """CUB in links: the first few photos of each class that are not among the Proposed Split's seen test photos."""
     if lab.reader_photos is None:
         return lab.data
     cub, split = read_cub(lab.data), read_split(built_in("detector"))
