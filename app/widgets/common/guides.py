@@ -1,13 +1,13 @@
 """The guides as this viewer has them. A visitor's changes are a trial, held in memory until the tab closes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.address import amend_address, just_arrived, note_on_link
 from widgets.common.models import start_loading_names
-from widgets.common.text import literal
 from zslengine.core.errors import UserError
 from zslengine.encoders.image_text_files import is_on_disk
 from zslengine.guides.evidence import kinds_of, unread_names
@@ -42,18 +42,28 @@ def is_trial(guide: FieldGuide) -> bool:
 
 def choose_guide(width: int = 190) -> FieldGuide:
     names = guide_names()
-    if (wanted := st.session_state.pop("next_guide", None)) in names:
-        st.session_state["guide"] = wanted
+    wanted = st.session_state.pop("next_guide", None)
+    if not just_arrived():
+        if wanted in names:
+            st.session_state["guide"] = wanted
     elif (asked := st.query_params.get("guide")) and asked not in names:
-        st.toast(literal(f"There is no guide named {asked[:80]}, so this is {CUB}."), duration="long")
+        amend_address({"guide": find_guide(asked) or []})
+        if not find_guide(asked):
+            note_on_link(f"There is no guide named {asked[:80]} here, so the page opens with {CUB}.")
     explanation = "The species that compete. Make your own on the Guides page."
     name = st.selectbox("Guide", names, key="guide", bind="query-params", help=explanation, width=width)
     st.session_state["last_guide"] = name
     return open_guide(name)
 
 
+def note_missing(key: str, offered: Collection[str], noun: str) -> None:
+    """Before a field, which would silently pass over a link's choice that the guide does not have."""
+    if just_arrived() and (asked := st.query_params.get(key)) and asked not in offered:
+        note_on_link(f"This guide has no {noun} {asked[:80]}, which the link names. The page opens without it.")
+
+
 def select_guide(name: str) -> None:
-    """`choose_guide` shows it the next time it is drawn, on any page."""
+    """`choose_guide` shows it the next time it is drawn, unless the viewer has left the page."""
     st.session_state["next_guide"] = name
 
 

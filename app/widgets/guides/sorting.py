@@ -9,6 +9,7 @@ import streamlit as st
 
 from widgets.common.access import is_visitor, require_owner
 from widgets.common.guide_names import has_model_on_disk, is_busy, names_button
+from widgets.common.guides import note_missing
 from widgets.common.jobs import job_progress, watch_job
 from widgets.common.sorts import sorted_folder
 from widgets.common.text import literal, reporting_errors
@@ -41,7 +42,7 @@ def sort_panel(guide: FieldGuide) -> None:
     if not guide.species:
         st.info("This guide has no species yet. Add some under **Species**.")
         return
-    sorts = sorts_of(guide.name)
+    note_missing("folder", sorts := sorts_of(guide.name), "sorted folder")
     with st.container(), reporting_errors():
         if not sorts and guide.model and guide.species and not has_model_on_disk(guide) and not is_busy(guide):
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from widgets.common.guides import update_guide
+from widgets.common.guides import note_missing, update_guide
 from widgets.common.models import start_loading
 from widgets.common.tables import downloads
 from widgets.common.text import literal, reporting_errors
@@ -36,6 +36,7 @@ def species_panel(guide: FieldGuide) -> None:
             st.info("These are CUB's 200 species, and they are built in. To add to them, make a copy.")
             copy_button(guide)
             return
+        note_missing("species", guide.names, "species")
         if "next_species" in st.session_state:
             st.session_state["species"] = st.session_state.pop("next_species")
         with st.container(horizontal=True, vertical_alignment="bottom"):

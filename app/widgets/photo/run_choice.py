@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from widgets.common.runs import note_unfit_runs
 from zslengine.pipelines.grounding.runs import GroundingRuns, can_ground, grounding_runs
 from zslengine.store.catalogue import finished_runs
 
@@ -9,6 +10,7 @@ from zslengine.store.catalogue import finished_runs
 def choose_runs(width: int) -> GroundingRuns:
     standing = grounding_runs().values()
     own = {run.name: run for run in filter(can_ground, finished_runs()) if run not in standing}
+    note_unfit_runs("using", own)
     chosen = st.selectbox(
         "Run",
         list(own),
