@@ -6,6 +6,7 @@ from widgets.common.charts import show_chart
 from widgets.common.guides import TRIAL_NOTE, is_trial
 from widgets.common.text import literal, probability_text, seen_badge
 from zslengine.charts.grounding import lead_by_part
+from zslengine.charts.style import PART_COLOURS
 from zslengine.data.dataset import species_name
 from zslengine.pipelines.grounding.result import WEB_TRAINED, Grounding
 from zslengine.store.guides.guide import FieldGuide
@@ -70,6 +71,8 @@ def show_why(grounding: Grounding | None) -> None:
     species = left.selectbox("Why", ranked, format_func=species_name)
     rival = right.selectbox("and not", [name for name in ranked if name != species], format_func=species_name)
     why = classification.why(classification.classes.index(species), classification.classes.index(rival))
+    if not any(share for source, share in why["contributions"].items() if source in PART_COLOURS):
+        st.info("Only names speak for these two, so no part has a share. Give them descriptions or photos on Guides.")
     show_chart(lead_by_part(why), "why", "Each part's share of one species' lead over another")
     of_name = " The *name* is matched with the whole bird, so it has no part." if "name" in why["contributions"] else ""
     st.caption(
