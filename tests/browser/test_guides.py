@@ -43,6 +43,7 @@ def press(page, name):
 
 
 def fill(page, label, text):
+    settled(page)
     page.get_by_role("textbox", name=label, exact=True).fill(str(text))
 
 
@@ -59,6 +60,7 @@ def start_guide(page, name, species=""):
 
 def give_file(page, name, content):
     """In the dialog if one is open, which comes last."""
+    settled(page)
     page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "", "buffer": content})
     expect(page.get_by_role("button", name=f"Remove {name}")).to_be_visible()
 
