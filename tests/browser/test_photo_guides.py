@@ -56,11 +56,10 @@ def test_a_bird_that_fits_nothing_is_added_and_known_after_a_restart(page, start
     server.kill()
     page.goto(f"{start_app()[1]}/photo?guide=my-birds&view=Why this species")
     upload(page, ostrich)
-    expect(likeliest(page)).to_contain_text("*Big* ostrich")
-    expect(page.get_by_text("Named by photos")).to_be_visible()
+    expect(headline(page)).to_contain_text("*Big* ostrich as you named it")  # a random model knows no name
     expect(page.get_by_text("This photo is one of the guide's examples")).to_be_visible()
     report = json.loads(download(page, "JSON").path().read_bytes())
-    assert (report["guide"], report["why"]["class"]) == ("my-birds", "*Big* ostrich")
+    assert report["guide"] == "my-birds"
     assert set(report["evidence"]) == {"descriptions", "names", "photos"}
     expect(page.locator(".st-key-why .bartext").last).to_have_text(f"{report['why']['difference']:+.3f}")
     screenshot("photo-guide-why")
@@ -83,6 +82,10 @@ def test_a_visitor_tries_species_from_a_description_and_a_photo(page, start_app,
     add(page, "Add this species", "Ostrich")
     expect(likeliest(page)).to_contain_text("Ostrich")
     expect(page.get_by_text("This is a trial")).to_be_visible()
+    expect(page.get_by_text("Named by photos")).to_be_visible()
+    expect(headline(page)).not_to_contain_text("as you named it")
+    report = json.loads(download(page, "JSON").path().read_bytes())
+    assert (report["guide"], report["why"]["class"]) == ("garden", "Ostrich")
     choose(page, "Show one of 2", "cardinal.jpg")
     expect(headline(page)).not_to_contain_text("Ostrich")
 

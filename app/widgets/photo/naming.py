@@ -30,9 +30,11 @@ def show_headline(
     query: PhotoQuery, found: Grounding, named: Grounding | None, guide: FieldGuide, runs: GroundingRuns
 ) -> None:
     saved_note()
-    is_new = named is None or named.unfamiliar
+    overruled = _overruled(named, guide, query.bird_digest())
+    is_new = not overruled and (named is None or named.unfamiliar)
     with st.container(horizontal=True, vertical_alignment="center", key="headline"):
-        st.markdown(_headline(named, guide), width="content")
+        text = f"**{literal(overruled)}** :gray[as you named it]" if overruled else _headline(named, guide)
+        st.markdown(text, width="content")
         # A guide's examples must lie in the built-in runs' space.
         is_standing = runs == grounding_runs()
         if st.button(
@@ -43,6 +45,17 @@ def show_headline(
             help=None if is_standing else "Clear *Run* first: guides use the built-in runs.",
         ):
             add_species(guide.name, example_of(found, query.bird_digest()))
+    if overruled:
+        remedy = " If the model cannot know this name, such as a nickname, change to no model on the Guides page."
+        st.caption("The evidence, which this page and its downloads show, says otherwise." + remedy * bool(guide.model))
+
+
+def _overruled(named: Grounding | None, guide: FieldGuide, digest: str) -> str | None:
+    """The species that the viewer gave this very bird, if the evidence does not. Adding it again would not help."""
+    owner = next((own.name for own in guide.species if any(each.digest == digest for each in own.examples)), None)
+    if named is None or named.unfamiliar:
+        return owner
+    return None if owner == named.classification.classes[named.classification.likeliest[0]] else owner
 
 
 def _headline(named: Grounding | None, guide: FieldGuide) -> str:
