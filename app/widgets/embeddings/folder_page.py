@@ -16,7 +16,6 @@ def folder_page(name: str) -> None:
         st.title(literal(f"{printable(folder.request.folder.name)}, sorted by {folder.guide.name}"), anchor=False)
         review = {"guide": folder.guide.name, "view": SORT_VIEW, "folder": name}
         st.page_link("views/guides.py", label="Review the photos", icon=":material/grid_view:", query_params=review)
-        st.page_link("views/embeddings.py", label="The runs' map", icon=":material/scatter_plot:")
     scene = _scene(folder)
     with st.container(gap="xsmall"):
         st.markdown(scene.story)
