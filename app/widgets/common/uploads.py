@@ -73,9 +73,11 @@ def upload_field(label: str) -> None:
     key = f"files-{st.session_state.setdefault('upload_round', 0)}"
 
     def take_and_empty() -> None:
-        _take(st.session_state[key])
-        release(st.session_state[key])
-        st.session_state["upload_round"] += 1
+        # A click while the photos are being read sends the field again, with the files that were released.
+        if files := [file for file in st.session_state[key] if isinstance(file, UploadedFile)]:
+            _take(files)
+            release(files)
+            st.session_state["upload_round"] += 1
 
     # No list of extensions: the content decides what a file is.
     st.file_uploader(
