@@ -130,10 +130,11 @@ def test_a_pasted_list_names_a_bird_and_after_a_restart_sorts_a_folder(page, sta
     assert rows[second]["status"] != "named"
     screenshot("guides-review")
 
+    corrected = card_of(page, first).filter(has_text="corrected")
     card_of(page, first).get_by_role("button", name="Other").click()
     page.get_by_role("combobox", name="Its species").fill(STRANGER)
     page.get_by_role("option", name=STRANGER).click()
-    expect(card_of(page, first)).to_contain_text("corrected")
+    expect(corrected).to_have_count(1)
     rows = sorted_rows(page)
     assert (rows[first]["named_by"], rows[second]["species"]) == ("correction", STRANGER)
     assert len(open_guide("zoo").get(STRANGER).examples) == 1
@@ -147,13 +148,13 @@ def test_a_pasted_list_names_a_bird_and_after_a_restart_sorts_a_folder(page, sta
     assert STRANGER in saved(page, "SVG").read_text(encoding="utf-8")
     screenshot("guides-map")
     page.go_back()
-    expect(card_of(page, first)).to_contain_text("corrected")
+    expect(corrected).to_have_count(1)
     page.set_viewport_size({"width": 390, "height": 844})
     settled(page)
     screenshot("guides-review-phone")
     assert too_wide(page) == []
     page.locator(".st-key-last-correction").get_by_role("button", name="Undo").click()
-    expect(card_of(page, first)).not_to_contain_text("corrected")
+    expect(corrected).to_have_count(0)
     assert open_guide("zoo").names == list(ARTICLES)
     assert contents_of(trip) == photos
 
