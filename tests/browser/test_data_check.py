@@ -31,6 +31,7 @@ def test_the_form_lists_a_folders_problems_and_passes_it_once_mended(page, start
     (folder / "images/blue_circle/copy.jpg").unlink()
     check.get_by_role("button", name="Check again").click()
     expect(check).to_contain_text("Checked: 8 classes (2 unseen), 64 labelled photos, 10 attributes.")
+    expect(check).to_contain_text("attributes.csv: column A ('class') names the classes, which have 10 attributes")
     expect(check.get_by_test_id("stAlertContentError")).to_have_count(0)
     expect(check).to_contain_text("Unreadable photos are left out (5)")
     screenshot("data-check-passed")

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from zslengine.analysis.embeddings.pairs import make_pair
 from zslengine.analysis.results.mistakes import Confusion
 from zslengine.analysis.results.predictions import predictions_table
 from zslengine.cli.plain_output import plain_output
+from zslengine.data.formats import read_dataset
+from zslengine.data.splits import make_split
 from zslengine.store.evaluation import read_evaluation
 
 NAMES = ["A", "A+", "1.gull", "2.gull", "C", "C++", "red_fox", "काल"]
@@ -40,6 +43,15 @@ def test_every_export_has_the_names_as_written(tmp_path):
     ):
         assert set(names) == set(NAMES)
     assert set(make_pair(run).class_table()["Class"]) >= set(NAMES[:3])
+
+
+@pytest.mark.parametrize(
+    ("classes", "earlier"), [(["red_fox", "1.gull"], ["red fox", "gull"]), (["A", "A+"], ["A", "A+"])]
+)
+def test_an_earlier_run_keeps_its_names_unless_they_merge_classes(tmp_path, classes, earlier):
+    split = make_split(None, read_dataset(write_named(tmp_path / "data", [*classes, "x", "y", "z"])), 0)
+    assert set(split.names) == {*classes, "x", "y", "z"}
+    assert set(replace(split, as_written=None).names) == {*earlier, "x", "y", "z"}
 
 
 def test_a_control_character_is_spelt_out_in_the_terminal_and_stops_a_pack(tmp_path):

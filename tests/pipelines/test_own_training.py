@@ -78,7 +78,7 @@ def test_no_measure_or_export_invents_a_label(photos, tiny_backbone):
     rows = embedding_table(run)[0].query("kind == 'photo'")
     unlabelled = rows[rows["path"].str.startswith("unlabelled/")]
     assert unlabelled[["class", "unseen"]].isna().all(axis=None)
-    assert unlabelled["with_usa_among_unseen"].str.replace(" ", "_").tolist() == unlabelled_answers(run)
+    assert unlabelled["with_usa_among_unseen"].tolist() == unlabelled_answers(run)
     assert to_parquet(run).startswith(b"PAR1")
     assert b"NA" not in projector_files(run)["metadata.tsv"]
 

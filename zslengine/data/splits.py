@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
@@ -48,14 +49,20 @@ class Split:
     folds: np.ndarray  # (validation folds, classes) flags; there may be no fold
     notes: list[str]
     digests: list[str] | None = None  # of each photo of a user's own data, where a path alone identifies nothing
+    as_written: bool | None = None  # set for own data, but not in the runs of version 0.1.0
 
     def rows(self, *roles: Role) -> np.ndarray:
         return np.flatnonzero(np.isin(self.roles, roles))
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        """For tables and exports: a benchmark's in words, and a user's own as they wrote them."""
-        return self.classes if self.dataset == OWN else [species_name(name) for name in self.classes]
+        """For tables and exports: a benchmark's in words, and a user's own as they wrote them.
+
+        An earlier run of own data keeps the words that its exports and links have had, unless they merge classes.
+        """
+        words = [species_name(name) for name in self.classes]
+        is_merged = self.dataset == OWN and len(set(words)) < len(words)
+        return self.classes if self.as_written or is_merged else words
 
     def pool_rows(self) -> np.ndarray:
         """What a transductive method learns from without labels: the unseen test photos and the unlabelled ones."""
@@ -130,7 +137,7 @@ def _own_split(photos: Dataset, seed: int) -> Split:
     else:
         notes.append("The data's own lists say which photos are for training and for testing.")
     digests = [photos.digest(row) for row in range(len(photos.paths))]
-    return Split(OWN, OWN, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes, digests)
+    return Split(OWN, OWN, photos.classes, unseen, photos.paths, photos.labels, roles, folds, notes, digests, True)
 
 
 def seeded_roles(labels: np.ndarray, unseen: np.ndarray, seed: int) -> np.ndarray:

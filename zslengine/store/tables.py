@@ -9,7 +9,9 @@ from zslengine.store.run import RunFolder
 
 
 def write_split(run: RunFolder, split: Split) -> None:
-    names = {key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes", "digests")}
+    names = {
+        key: getattr(split, key) for key in ("dataset", "name", "classes", "paths", "notes", "digests", "as_written")
+    }
     run.write_json("split", {key: value for key, value in names.items() if value is not None})
     photos: Arrays = {"labels": split.labels.astype(np.int32), "roles": split.roles.astype(np.uint8)}
     run.write_arrays("split", {"unseen": split.unseen, "folds": split.folds, **photos})

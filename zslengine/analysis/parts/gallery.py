@@ -10,7 +10,7 @@ from zslengine.birds.anatomy import ANATOMIES
 from zslengine.core.errors import UserError
 from zslengine.core.metrics import box_overlaps, keypoint_hits
 from zslengine.data.anatomy import is_present, to_pixels, to_relative
-from zslengine.data.dataset import Dataset, species_name
+from zslengine.data.dataset import Dataset
 from zslengine.methods.model import FindsParts
 from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
@@ -60,7 +60,7 @@ def compare(detector: RunFolder, dataset: Dataset) -> list[CheckedPhoto]:
             file=dataset.file(row),
             path=dataset.paths[row],
             photographer=dataset.photographers[row] if dataset.photographers else "",
-            species=species_name(split.classes[label]),
+            species=split.names[label],
             seen=not split.unseen[label],
             bird=birds[at],
             detected=(keypoints[at], parts[at]),

@@ -9,7 +9,7 @@ import numpy as np
 from zslengine.analysis.photo_files import photo_rows
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.data.anatomy import is_present, to_pixels
-from zslengine.data.dataset import UNLABELLED, Dataset, species_name
+from zslengine.data.dataset import UNLABELLED, Dataset
 from zslengine.methods.model import FindsParts, LinksTerms
 from zslengine.methods.registry import model_of
 from zslengine.store.evaluation import scored_rows
@@ -67,7 +67,7 @@ class TermResponses:
             file=dataset.file(row),
             path=dataset.paths[row],
             photographer=dataset.photographers[row] if dataset.photographers else "",
-            species="Unlabelled" if label == UNLABELLED else species_name(self._split.classes[label]),
+            species="Unlabelled" if label == UNLABELLED else self._split.names[label],
             seen=None if label == UNLABELLED else not self._split.unseen[label],
             box=self._boxes[photo, part, :4],
             response=response,

@@ -96,9 +96,9 @@ def category_of(cell: str) -> str:
 
 def _is_categories(cells: list[str]) -> bool:
     """A few words that recur, such as habitats. Remarks and second names do not recur, or have gaps."""
-    words = list(map(category_of, cells))
-    if not all(words) or any(_is_meant_as_number(word) for word in words if word not in FLAGS):
+    if not all(cell and (cell.lower() in FLAGS or not _is_meant_as_number(cell)) for cell in cells):
         return False
+    words = list(map(category_of, cells))
     is_flags = 2 * sum(word in FLAGS for word in words) >= len(words)  # N among S, E and W is no flag
     return not is_flags and 1 < len(set(words)) <= min(MAX_CATEGORIES, 0.75 * len(words))
 
