@@ -1,32 +1,23 @@
 """If a bird looked like this, which photos would show it?"""
 
-from contextlib import suppress
-from typing import Any
-
 import streamlit as st
-from PIL import ImageOps
 
 from widgets.common.add_species import add_species, saved_note
-from widgets.common.address import just_arrived
+from widgets.common.address import end_page, just_arrived
 from widgets.common.description import describer_of, show_contest, show_verdicts
-from widgets.common.folders import data_folder_of, dataset_in, link_to_downloads
 from widgets.common.runs import choose_run, show_protocol
+from widgets.common.sketches import show_beside_claims, show_claims
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import upload_field, uploads
-from zslengine.analysis.photo_files import photo_rows
+from widgets.describe.ranked import photo_grid
 from zslengine.charts.wording import class_nouns
 from zslengine.core.errors import UserError
-from zslengine.data.photos import read_photo
-from zslengine.data.splits import Split
 from zslengine.methods.model import ReadsDescriptions
 from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
-from zslengine.store.run import RunFolder
 
 EXAMPLE = "A small bird with a yellow breast and black wings."
 # A longer text would make a link that servers refuse.
 LONGEST_IN_URL = 1500
-PHOTOS_SHOWN = 15
-TILE_SIDE = 300
 
 
 def description_field() -> str:
@@ -40,38 +31,6 @@ def description_field() -> str:
     else:
         st.query_params.pop("text", None)
     return text
-
-
-def photo_grid(run: RunFolder, split: Split, ranked: list[dict[str, Any]]) -> None:
-    folder, row_of = data_folder_of(run), {}
-    dataset = dataset_in(folder) if folder else None
-    with suppress(UserError):  # the folder has other data
-        rows = photo_rows(split, dataset) if dataset else ()
-        row_of = {path: row for path, row in zip(split.paths, rows, strict=False) if row >= 0}
-    at_hand = [(rank, photo) for rank, photo in enumerate(ranked, start=1) if photo["path"] in row_of]
-    if dataset is None or not at_hand:
-        st.info("The photos are not on this machine, so the best of them are listed by name.")
-        if split.dataset == "CUB":
-            link_to_downloads()
-        listed = [{"Photo": photo["path"], "Score": photo["score"]} for photo in ranked[:PHOTOS_SHOWN]]
-        st.dataframe(listed, hide_index=True, alt="The photos that fit the description best")
-        return
-    if len(at_hand) < len(ranked):
-        st.caption(
-            f"The data folder has {len(at_hand):,} of these {len(ranked):,} photos. The numbers are their ranks."
-        )
-    with st.container(horizontal=True, key="ranked-photos"):
-        for rank, photo in at_hand[:PHOTOS_SHOWN]:
-            row = row_of[photo["path"]]
-            if not split.shows(split.paths.index(photo["path"]), dataset, row):
-                st.caption(literal(f"{rank}. {photo['path']} has changed since training."), width=140)
-                continue
-            whole = read_photo(dataset.file(row))
-            bird = whole.image if dataset.boxes is None else whole.cut(dataset.boxes[row])
-            credit = f", by {dataset.photographers[row]}" if dataset.photographers else ""
-            with st.container(width=140, gap="xxsmall"):
-                st.image(ImageOps.pad(bird.convert("RGBA"), (TILE_SIDE, TILE_SIDE)), alt=literal(photo["name"]))
-                st.caption(literal(f"{rank}. {photo['name']}{credit}"))
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -90,9 +49,11 @@ with side:
         described = describer.describe(typed)
     except UserError as error:
         main.info(literal(str(error)), icon=":material/edit_note:")
-        st.stop()
+        end_page()
     read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
     st.caption(f"**Read with a word list:** {literal('; '.join(read))}.")
+    with st.container(width=260):
+        show_claims(described.phrases, "your description")
     if st.button("Save as a species", icon=":material/bookmark_add:"):
         add_species(description=typed)
     if guide := saved_note():
@@ -100,6 +61,7 @@ with side:
             "views/photo.py", label="Try it on a photo", icon=":material/add_a_photo:", query_params={"guide": guide}
         )
 
+latest_upload = main.container()
 with main:
     ranking = describer.rank(described, len(describer.split.paths), unseen_only=unseen_only)
     best = [f"{literal(species['name'])} {seen_badge(species['seen'])}" for species in ranking["species"][:3]]
@@ -122,3 +84,6 @@ if can_ground(run):
                 else:
                     st.caption("No bird found. Crop it on the Photo page.")
         st.caption("In this contest each species is known by its article alone, as your bird is by your words.")
+    if grounded := [(query, query.grounding) for query in uploads().values() if query.grounding]:
+        with latest_upload:
+            show_beside_claims(*grounded[-1], {"your description": described.phrases})

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zslengine.charts.sketch.pen import Axes, curve, disc, group, shape, vane
-from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, Paint, mixed
+from zslengine.charts.sketch.plumage import PAPER, PENCIL, SEPIA, FeaturePaint, mixed
 
 _MOST_PATTERNS = 2
 _EYE = 13 - 7j
@@ -40,17 +40,17 @@ _BILLS = {
     "curved": Bill(56, 12, 0.6, 20),
     "hooked": Bill(23, 23, 0.95, 3, 10),
     "hooked seabird": Bill(52, 16, 0.7, 2, 5),
-    "spatulate": Bill(50, 25, 0.25, 9, 2),
-    "specialised": Bill(40, 29, 0.78, 4),
+    "spatulate": Bill(46, 23, 0.5, 9, 3),
+    "specialised": Bill(46, 25, 0.8, 5, 2),
 }
 
 
-def bill_tip(head: Axes, paint: Paint) -> complex:
+def bill_tip(head: Axes, paint: FeaturePaint) -> complex:
     form = _BILLS[paint.shape or "all-purpose"]
     return head(complex(41 + form.length, form.droop))
 
 
-def crown(head: Axes, paints: dict[str, Paint]) -> str:
+def crown(head: Axes, paints: dict[str, FeaturePaint]) -> str:
     """To be clipped by the outline."""
     patterns, top = paints["head"].patterns[:_MOST_PATTERNS], paints["crown"]
     cap = shape(curve(map(head, _CAP if "capped" in patterns else _CROWN), closed=True), top.ground)
@@ -65,19 +65,19 @@ def crown(head: Axes, paints: dict[str, Paint]) -> str:
     return group('filter="url(#damp)"', *shapes)
 
 
-def _tone(face: Paint, *, pale: bool) -> str:
+def _tone(face: FeaturePaint, *, pale: bool) -> str:
     """No mark gives a stripe's colour, so it is a tone of the head's."""
     return mixed(face.colour, "#FFFFFF" if pale else SEPIA, 0.78) if face.colour else PENCIL
 
 
-def crest(head: Axes, paints: dict[str, Paint]) -> list[complex]:
+def crest(head: Axes, paints: dict[str, FeaturePaint]) -> list[complex]:
     return [head(point) for point in _CREST] if "crested" in paints["head"].patterns[:_MOST_PATTERNS] else []
 
 
-def eye(head: Axes, paints: dict[str, Paint]) -> str:
+def eye(head: Axes, paints: dict[str, FeaturePaint]) -> str:
     centre, size, iris = head(_EYE), abs(head.forward), paints["eye"]
     has_ring = "eyering" in paints["head"].patterns[:_MOST_PATTERNS]
-    rim = mixed(paints["nape"].ground, "#FFFFFF", 0.85 if has_ring else 0.25)
+    rim = mixed(paints["nape"].ground, "#FFFFFF", 0.85 if has_ring else 0.35)
     return (
         disc(centre, size * (8.2 if has_ring else 6.4), rim, "none" if iris.colour or not has_ring else PENCIL)
         + disc(centre, size * 5.3, iris.shaded(0.2), iris.outline)
@@ -86,7 +86,7 @@ def eye(head: Axes, paints: dict[str, Paint]) -> str:
     )
 
 
-def bill(head: Axes, paint: Paint) -> str:
+def bill(head: Axes, paint: FeaturePaint) -> str:
     length, depth, arch, droop, hook = _BILLS[paint.shape or "all-purpose"]
     gape, tip = 30 + 3j, complex(41 + length, droop + 1)
     bend = complex(41 + length * 0.62, droop * (0.55 if hook else 0.15) + 1)
