@@ -36,7 +36,7 @@ def _stored_birds(detector: RunFolder) -> StoredBirds:
 def birds_of(run: RunFolder) -> StoredBirds | None:
     """None if the run's photos cannot be sketched."""
     detector = sketching_detector(run)
-    return detector and _stored_birds(detector)
+    return _stored_birds(detector) if detector else None
 
 
 def stored_bird(run: RunFolder, path: str) -> StoredBird | None:
@@ -46,7 +46,7 @@ def stored_bird(run: RunFolder, path: str) -> StoredBird | None:
 
 def sketch_for_map(run: RunFolder, path: str) -> dict[str, str] | None:
     bird = stored_bird(run, path)
-    return bird and {"url": svg_url(sketch(bird.marks, bird.keypoints)), "kind": "sketch"}
+    return {"url": svg_url(sketch(bird.marks, bird.keypoints)), "kind": "sketch"} if bird else None
 
 
 def show_sketch(bird: StoredBird, *, boxed: bool = False, only: str | None = None, large: bool = False) -> None:

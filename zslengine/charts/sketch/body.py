@@ -37,7 +37,7 @@ def outline(pose: Pose) -> list[complex]:
         skull.append(head(ray * HEAD_RADIUS * (0.97 + 0.2 * np.exp(-((np.angle(ray) / 0.5) ** 2)))))
     root = body(TAIL_BASE) + unit(pose.tail) * 34
     waists = [(body(end) + top) / 2 for end, top in ((back[-1], skull[0]), (belly[0], skull[-1]))]
-    nape, throat = (waist + (0.1 + 0.3 * length) * (np.mean(waists) - waist) for waist in waists)
+    nape, throat = (waist + (0.1 + 0.3 * length) * (sum(waists) / 2 - waist) for waist in waists)
     return [root, *map(body, back[2:]), nape, *skull, throat, *map(body, belly[:-2]), root]
 
 

@@ -13,7 +13,7 @@ _CREST = (30 - 26j, 14 - 44j, -12 - 58j, -42 - 68j, -42 - 68j, -30 - 54j, -30 - 
           -35 - 42j, -48 - 37j, -48 - 37j, -35 - 26j, -35 - 12j)  # fmt: skip
 # Each stripe's two ends, its width, and whether it is paler than the head.
 _BROW, _EYELINE = (38 - 13j, -30 - 12j, 6.5, True), (42 - 3j, -30 - 3j, 6, False)
-_STRIPES = {
+_STRIPES: dict[str, list[tuple[complex, complex, float, bool]]] = {
     "eyebrow": [_BROW],
     "eyeline": [_EYELINE],
     "malar": [(36 + 8j, -2 + 30j, 7, False)],

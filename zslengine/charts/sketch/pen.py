@@ -38,7 +38,7 @@ class Axes:
 
 def along(points: Sequence[complex], count: int) -> list[complex]:
     """`count` points on the broken line through `points`."""
-    return np.interp(np.linspace(0, len(points) - 1, count), range(len(points)), points).tolist()
+    return np.array(np.interp(np.linspace(0, len(points) - 1, count), range(len(points)), points)).tolist()
 
 
 def _text(*points: complex) -> str:
