@@ -44,12 +44,7 @@ class_downloads(scene)
 
 st.subheader("The four biases, and hubness", anchor=False)
 st.caption(MEASURES_INTRODUCTION)
-short_table(
-    measures_table(pair.atlas, pair.models),
-    "biases",
-    "AIBE's four biases and hubness, for both models",
-    about=pair.names,
-)
+short_table(measures_table(pair.atlas, pair.models), "biases", "AIBE's four biases and hubness, for both models")
 
 for shown in (versus, run) if versus else (run,):
     with st.container(gap=None):

@@ -128,7 +128,7 @@ gallery, accuracy = st.tabs(["Detections beside annotations", "Accuracy per part
 if accuracy.open:
     with accuracy:
         table = accuracy_by_part(photos, anatomy)
-        short_table(table, "accuracy-by-part", "The detector's accuracy on each part", about=[run.name, species])
+        short_table(table, "accuracy-by-part", "The detector's accuracy on each part")
         whose = literal(species) if species else "seen and unseen species"
         st.caption(
             f"On {len(photos):,} test photos of {whose}; the other filters do not apply. The first three columns are "

@@ -84,42 +84,37 @@ def curves(runs: list[RunFolder]) -> None:
             st.caption(literal(f"No training curve was logged for {', '.join(lacking)}."))
 
 
-def confusions_of(runs: list[RunFolder]) -> tuple[dict[str, Confusion], str]:
-    """With the classes that compete, in words."""
+def confusions_of(runs: list[RunFolder]) -> dict[str, Confusion]:
     among = st.segmented_control(
         "Choosing among", ["Unseen classes", "All classes"], default="Unseen classes", required=True,
         key="among", bind="query-params",
     )  # fmt: skip
-    found = {run.name: Confusion.of(read_evaluation(run), generalised=among == "All classes") for run in runs}
-    return found, f"among {among.lower()}"
+    return {run.name: Confusion.of(read_evaluation(run), generalised=among == "All classes") for run in runs}
 
 
 def by_class(runs: list[RunFolder]) -> None:
-    found, among = confusions_of(runs)
-    table = accuracy_by_class(found)
+    table = accuracy_by_class(confusions_of(runs))
     if table.empty:
         st.info(NO_LABELS)
         return
     warn_of_other_data(runs)
-    show_chart(class_accuracy_dots(table), "classes", f"Each run's accuracy on each class, {among}", tools=True)
+    show_chart(class_accuracy_dots(table), "classes", "Each run's accuracy on each class", tools=True)
     st.caption(f"The hardest classes for {literal(runs[0].name)} come first. An AIBE run shows its twin with USA.")
-    long_table(table, "accuracy-by-class", "Each run's accuracy on each class", about=[among])
+    long_table(table, "accuracy-by-class", "Each run's accuracy on each class")
 
 
 def confusions(runs: list[RunFolder]) -> None:
     with st.container(horizontal=True):
         name = st.selectbox("Run", [run.name for run in runs], key="confused", bind="query-params", width=260)
-        found, among = confusions_of([run for run in runs if run.name == name])
-    confusion = found[name]
+        confusion = confusions_of([run for run in runs if run.name == name])[name]
     if not confusion.counts.any():
         st.info(NO_LABELS)
         return
     commonest, matrix = st.columns([4, 5])
     with commonest:
-        table = confusion.commonest(CONFUSIONS_LISTED)
-        long_table(table, "confusions", "The commonest mistakes", height=700, about=[name, among])
+        long_table(confusion.commonest(CONFUSIONS_LISTED), "confusions", "The commonest mistakes", height=700)
     with matrix:
-        show_chart(confusion_heatmap(confusion), "confusion", f"Confusions of {name}, {among}", tools=True)
+        show_chart(confusion_heatmap(confusion), "confusion", "The confusion matrix", tools=True)
 
 
 def predictions(runs: list[RunFolder]) -> None:
@@ -130,7 +125,7 @@ def predictions(runs: list[RunFolder]) -> None:
     counts, table = unlabelled_counts(run), predictions_table(run)
     if not counts.empty:
         st.caption(UNLABELLED_INTRODUCTION)
-        long_table(counts, "unlabelled-by-class", "How many unlabelled photos are given each name", about=[run.name])
+        long_table(counts, "unlabelled-by-class", "How many unlabelled photos are given each name")
     st.dataframe(table.map(for_viewer), hide_index=True, alt="Each photo's prediction")
     if can(run, HasCentres):
         st.caption("An AIBE run shows its twin with USA.")
@@ -150,8 +145,7 @@ def published(runs: list[RunFolder]) -> None:
     if benchmark not in ours:
         st.caption(f"None of the chosen runs is on {chosen}. {how_to_get_a_run()}")
     table = comparison.beside_published(runs, benchmark)
-    is_ours = table["Source"] == comparison.OURS
-    short_table(table, "published", "Our figures beside the published ones", bold=is_ours, about=[chosen])
+    short_table(table, "published", "Our figures beside the published ones", bold=table["Source"] == comparison.OURS)
     st.caption(
         "*Not stated* means that the paper quoting the figure does not say. DINOv2's pre-training photos were gathered "
         "partly by likeness to CUB's, and the Standard Split's unseen classes overlap ImageNet."

@@ -57,7 +57,7 @@ def parts_compared(run: RunFolder, links: TermLinks) -> None:
         sums = dict(zip(parts, totals, strict=True))
         figure = bars_by_part(sums, height=CHART_HEIGHT - 40, style=".3r")
         with bars:
-            show_chart(figure, "summed", title)
+            show_chart(figure, "summed", "Summed connections per part")
     with shared:
         st.markdown(
             f"**Overlap of the top {TOP_TERMS} terms, %**",
@@ -68,7 +68,7 @@ def parts_compared(run: RunFolder, links: TermLinks) -> None:
     st.subheader(f"Each part's top {TOP_TERMS} terms", anchor=False)
     table = links.top_table(TOP_TERMS)
     table.insert(0, "Rank", range(1, len(table) + 1))
-    long_table(table, "top-terms", "Each part's most strongly linked terms", about=[run.name])
+    long_table(table, "top-terms", "Each part's most strongly linked terms")
 
 
 story, figures = st.columns([5, 4], vertical_alignment="bottom")

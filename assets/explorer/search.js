@@ -65,7 +65,11 @@ function searchBox(explorer) {
       active = (active + step + options.length) % options.length;
       show();
     } else if (event.key === "Enter" && !list.hidden && options.length) choose(options[active]);
-    else if (event.key === "Escape") close();
+    else if (event.key === "Escape") {
+      event.preventDefault(); // the browser's own clearing counts as typing, which would open the list again
+      input.value = "";
+      close();
+    }
   };
   return element("div", { class: "search" }, input, list);
 }

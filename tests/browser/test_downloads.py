@@ -1,11 +1,11 @@
-"""A download holds what is on screen, and its name says what that was."""
+"""A download holds what is on screen."""
 
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
 from tests.support.explorer import SVG, drawn, lasso, saved
-from tests.support.pages import choose, downloaded_figure, open_page, open_tab, rows_of, settled, table_download
+from tests.support.pages import rows_of, table_download
 from zslengine.analysis.embeddings.pairs import make_pair
 from zslengine.store.catalogue import built_in
 
@@ -23,13 +23,14 @@ def titles_and_lassos(page):
 def check_class_tables(page):
     for scope, classes in (("Seen", 150), ("All", 200), ("Unseen", 50)):
         page.get_by_role("button", name=scope, exact=True).click()
-        rows, table = page.locator(".classes tbody tr"), f"by-class-{scope.lower()}"
+        rows = page.locator(".classes tbody tr")
+        table = f"twins-by-class-{scope.lower()}".removesuffix("-unseen")
         expect(rows).to_have_count(classes)
-        expect(page.locator("[class*=st-key-downloads-by-class]:visible")).to_have_count(1)
+        expect(page.locator("[class*=st-key-downloads-twins]:visible")).to_have_count(1)
         for shown, row in zip(rows.evaluate_all(ROWS_ON_SCREEN), rows_of(page, table), strict=True):
             assert shown[0] == row["Class"]
             assert all(abs(float(own) - float(row[key])) < 0.11 for own, key in zip(shown[1:], COLUMNS, strict=True))
-    assert table_download(page, table, "LaTeX").suggested_filename == "by-class-unseen-cub-aibe.tex"
+    assert table_download(page, table, "LaTeX").suggested_filename == "twins-by-class.tex"
 
 
 def check_the_map(page):
@@ -57,24 +58,8 @@ def check_the_map(page):
         assert rest == f"{photos} selected photos right"
 
 
-def test_a_download_is_of_the_scope_selection_run_and_species_on_screen(page, start_app, screenshot):
+def test_a_download_is_of_the_scope_and_selection_on_screen(page, start_app, screenshot):
     page.goto(start_app()[1])
     check_class_tables(page)
     screenshot("downloads-by-class")
     check_the_map(page)
-
-    open_page(page, "Results")
-    open_tab(page, "Confusions")
-    unseen = rows_of(page, "confusions")
-    page.get_by_text("All classes", exact=True).click()
-    expect(page.get_by_label("Confusions of cub-aibe, among all classes")).to_be_visible()
-    settled(page)
-    assert rows_of(page, "confusions") != unseen
-    assert table_download(page, "confusions", "CSV").suggested_filename == "confusions-cub-aibe-among-all-classes.csv"
-    figure = downloaded_figure(page, "confusion", "SVG")
-    assert figure.suggested_filename == "confusions-of-cub-aibe-among-all-classes.svg"
-
-    open_page(page, "Terms")
-    open_tab(page, "Kept and suppressed")
-    choose(page, "Species", "Blue Jay")
-    assert table_download(page, "article-terms", "CSV").suggested_filename == "article-terms-cub-pzsc-Blue-Jay.csv"

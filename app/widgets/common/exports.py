@@ -40,8 +40,7 @@ def report_button(
         if st.checkbox("Put the photos in the report", help=explanation) and (folder := data_folder_of(run)):
             dataset = dataset_in(folder)
     report = partial(html_report, run, versus=versus, photos_from=dataset)
-    stem = f"{run.name}-against-{versus.name}" if versus else run.name
-    _button("Offline report", report, f"{stem}.html", "text/html", width=width)
+    _button("Offline report", report, f"{run.name}.html", "text/html", width=width)
 
 
 def _button(

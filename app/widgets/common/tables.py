@@ -1,8 +1,5 @@
 """Show a table, and offer it as CSV and LaTeX."""
 
-import re
-from collections.abc import Sequence
-
 import pandas as pd
 import streamlit as st
 
@@ -12,24 +9,18 @@ from zslengine.core.table_export import as_text, digits_for, to_csv, to_latex
 
 PIXELS_A_LETTER = 6
 WIDEST = 420
-LONGEST_FILE_NAME = 120
-
-# What the viewer has chosen for a table, such as its run and species. It goes into the name of the file.
-About = Sequence[str | None]
 
 
-def short_table(
-    table: pd.DataFrame, name: str, description: str, bold: "pd.Series[bool] | None" = None, about: About = ()
-) -> None:
+def short_table(table: pd.DataFrame, name: str, description: str, bold: "pd.Series[bool] | None" = None) -> None:
     """Whole and wrapped, so that no column hides behind a scroll bar. `bold` flags rows."""
     text = as_text(table, literal)
     if bold is not None:
         text.loc[bold] = text.loc[bold].map(lambda cell: f"**{cell}**" if cell else "")
     st.table(text, hide_index=True, border="horizontal", alt=description)
-    downloads(table, name, about)
+    downloads(table, name)
 
 
-def long_table(table: pd.DataFrame, name: str, description: str, height: int = 390, about: About = ()) -> None:
+def long_table(table: pd.DataFrame, name: str, description: str, height: int = 390) -> None:
     """Scrolls and sorts."""
     formats = {
         heading: st.column_config.NumberColumn(format=f"%.{digits_for(heading)}f")
@@ -48,21 +39,20 @@ def long_table(table: pd.DataFrame, name: str, description: str, height: int = 3
         height=height if len(table) > 10 else "auto",
         alt=description,
     )
-    downloads(table, name, about)
+    downloads(table, name)
 
 
-def downloads(table: pd.DataFrame, name: str, about: About = ()) -> None:
+def downloads(table: pd.DataFrame, name: str) -> None:
     table = _for_viewer(table)
-    stem = re.sub(r"[^\w-]+", "-", "-".join(filter(None, [name, *about])))[:LONGEST_FILE_NAME].strip("-")
     with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"):
         for label, content, suffix, mime in (
             ("CSV", to_csv(table).encode("utf-8-sig"), "csv", "text/csv"),  # the mark tells Excel the encoding
             ("LaTeX", to_latex(table).encode(), "tex", "application/x-tex"),
         ):
+            file = f"{name}.{suffix}"
             st.download_button(
-                label, content, f"{stem}.{suffix}", mime,
-                key=f"{name}.{suffix}", on_click="ignore", type="tertiary", icon=":material/download:",
-            )  # fmt: skip
+                label, content, file, mime, key=file, on_click="ignore", type="tertiary", icon=":material/download:"
+            )
 
 
 def _width_for(cells: list[str]) -> int:

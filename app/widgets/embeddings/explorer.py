@@ -128,9 +128,11 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
 
 def class_downloads(scene: Scene) -> None:
     """For every scope. The viewer changes it without the server, so app.css shows the buttons of the one on screen."""
-    with st.container(gap=None):
-        for scope in scene.pair.scopes:
-            downloads(scene.pair.class_table(scope), f"by-class-{scope}", scene.pair.names)
+    scopes, place = scene.pair.scopes, st.container(gap=None)
+    plain = "unseen" if "unseen" in scopes else "unlabelled"
+    for scope in scopes:
+        with place.container(key=f"scope-{scope}"):
+            downloads(scene.pair.class_table(scope), "twins-by-class" + ("" if scope == plain else f"-{scope}"))
 
 
 @st.fragment

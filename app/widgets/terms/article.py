@@ -12,7 +12,6 @@ from zslengine.analysis.terms.connectivity import WORD_LISTS
 from zslengine.analysis.terms.links import ArticleTerm, TermLinks
 from zslengine.analysis.terms.mentions import sections
 from zslengine.charts.marked_text import marked_article, marked_term
-from zslengine.data.dataset import species_name
 from zslengine.store.run import RunFolder
 
 HEIGHT = 400
@@ -46,7 +45,7 @@ def kept_and_suppressed(
         _lists(links.parts, terms)
         visual, other = ([each for each in every if each.is_visual == wanted] for wanted in (True, False))
         st.caption(f"The model kept {_kept(visual)} visual terms (by a word list), and {_kept(other)} others.")
-        downloads(_table(terms), "article-terms", [run.name, species_name(links.text.classes[label]), word_list])
+        downloads(_table(terms), "article-terms")
     with page:
         st.markdown(
             "**In the article**", help="Unmarked words are too common or too rare to be terms, or are filtered."

@@ -10,7 +10,6 @@ from widgets.common.charts import show_chart
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.links import TermLinks
 from zslengine.charts.terms import term_heatmap
-from zslengine.data.dataset import species_name
 
 # A choice is held in the URL, and outlasts a visit to another tab.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "page"}
@@ -68,11 +67,7 @@ def term_by_part(
         columns = np.insert(columns, 0, own)
         order = f"the chosen one first and the rest {order}"
     with place.container(height=TALLEST if scrolls else "content", border=False):
-        terms, whose = (
-            [text.terms[column] for column in columns],
-            "all species" if label is None else species_name(text.classes[label]),
-        )
-        _clickable(links.parts, terms, strengths[:, columns], scale, cell, whose)
+        _clickable(links.parts, [text.terms[column] for column in columns], strengths[:, columns], scale, cell)
     place.caption(
         f"{len(columns)} of {allowed.sum() + (~allowed[columns]).sum():,} terms, {order}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
@@ -80,9 +75,7 @@ def term_by_part(
     )
 
 
-def _clickable(
-    parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None, whose: str
-) -> None:
+def _clickable(parts: list[str], terms: list[str], strengths: np.ndarray, scale: str | None, cell: Cell | None) -> None:
     def choose_cell() -> None:
         for point in st.session_state["heatmap"].selection.points[-1:]:
             row, column = divmod(point["point_index"], len(parts))
@@ -91,4 +84,4 @@ def _clickable(
 
     shades = connectivity.scaled(strengths, scale) if scale else None
     figure = term_heatmap(parts, terms, strengths, shades=shades, chosen=cell or (None, None))
-    show_chart(figure, "heatmap", f"Links between terms and parts, for {whose}", on_select=choose_cell)
+    show_chart(figure, "heatmap", "The strength of each term's link to each part", on_select=choose_cell)

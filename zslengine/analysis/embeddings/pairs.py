@@ -41,11 +41,6 @@ class Pair:
         return self.models[0].run == self.models[1].run
 
     @property
-    def names(self) -> list[str]:
-        """Of its one or two runs."""
-        return list(dict.fromkeys(model.run.name for model in self.models))
-
-    @property
     def scopes(self) -> list[str]:
         shared = [scope for scope, contest in CONTEST_OF.items() if all(contest in own.contests for own in self.models)]
         return [scope for scope in shared if self.atlas.within(scope).any()]
@@ -74,16 +69,18 @@ class Pair:
     def class_table(self, scope: str = "unseen") -> pd.DataFrame:
         """The classes of a scope, for downloading."""
         names, table = self.atlas.species, pd.DataFrame({"Class": self.atlas.species})
+        namers = self.models if "unlabelled" in self.scopes else ()
+        counts = {f"Unlabelled photos named {self.short_title(own)}": self.named_counts(own) for own in namers}
         if scope == "unlabelled":
-            for model in self.models:
-                table[f"Unlabelled photos named {self.short_title(model)}"] = self.named_counts(model)
-            return table[self.atlas.split.unseen]
+            return table.assign(**counts)[self.atlas.split.unseen]
         figures = {self.short_title(model): self.by_class(model, scope) for model in self.models}
         for measure in ("accuracy", "distance"):
             for title, own in figures.items():
                 table[f"{measure.capitalize()} {title}"] = getattr(own, measure).astype(float)
         for title, own in figures.items():
             table[f"Taken for {title}"] = ["; ".join(f"{names[at]} ({n})" for at, n in row) for row in own.taken_for]
+        if scope == "unseen":
+            table = table.assign(**counts)
         left, right = figures.values()
         table["Photos"], table["Change in accuracy"] = left.photos, right.accuracy - left.accuracy
         return table[left.photos > 0]
