@@ -81,7 +81,7 @@ def write_pack(runs: list[RunFolder], file: BinaryIO) -> None:
 
 
 def shared_manifest(run: RunFolder) -> dict[str, Any]:
-    manifest = run.manifest.model_dump(mode="json")
+    manifest = run.manifest.model_dump(mode="json", exclude_unset=True)  # a run packs alike in every release
     if (backbone := run.manifest.backbone) and not is_model_name(backbone):
         # The digest keeps apart two folders of one name, whose features must not be taken for the same.
         folder = re.sub(r"[^\w.-]", "_", PurePosixPath(backbone.replace("\\", "/")).name, flags=re.ASCII)
