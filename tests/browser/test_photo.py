@@ -86,10 +86,10 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
     expect(page.get_by_text("**my** bird.dat")).to_be_visible()
 
     open_page(page, "Photo")
-    expect(likeliest(page)).to_contain_text("Cardinal")
+    expect(page.get_by_role("combobox", name="Show one of 3")).to_have_value("dog.jpg")
     page.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("Show one of 2")).to_be_visible()
-    expect(page.get_by_text("unlike any known species")).to_be_visible()
+    expect(likeliest(page)).to_contain_text("Cardinal")
 
 
 def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, screenshot):

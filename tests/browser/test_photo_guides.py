@@ -66,7 +66,7 @@ def test_a_bird_that_fits_nothing_is_added_and_known_after_a_restart(page, start
 
     add(page, "Wrong name?", "Emu")
     expect(headline(page)).to_contain_text("Emu")
-    assert [len(open_guide("my-birds").get(name).examples) for name in ("big ostrich", "emu")] == [0, 1]
+    assert [len(open_guide("my-birds").get(name).examples) for name in ("*Big* ostrich", "Emu")] == [0, 1]
 
 
 def test_a_visitor_tries_species_from_a_description_and_a_photo(page, start_app, home, ostrich, cardinal, screenshot):
