@@ -21,7 +21,7 @@ LONGEST_LIST = 8  # with this and the next, reading takes linear time
 LONGEST_GAP = 4  # between a subject and its look, or a denial and its phrase
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     kind: str  # "look", "noun", "side", or the kind of its one word
     words: list[Word]
     after_article: bool = False
@@ -47,8 +47,8 @@ def bindings(words: Sequence[Word]) -> list[Binding]:
     return _Sentence(_runs(words)).read()
 
 
-def _runs(words: Sequence[Word]) -> list[Run]:
-    runs: list[Run] = []
+def _runs(words: Sequence[Word]) -> list[Stretch]:
+    runs: list[Stretch] = []
     after_article = False
     for word in words:
         if word.kind == "the":
@@ -58,17 +58,17 @@ def _runs(words: Sequence[Word]) -> list[Run]:
         if word.kind == "place" and len(runs) > 1 and runs[-1].kind == "of" and runs[-2].kind in ("noun", UNKNOWN):
             piece = runs[-2]
             piece_words = [each._replace(kind=UNKNOWN) for each in piece.words]
-            runs[-2:] = [Run("noun", [*piece_words, word], piece.after_article, not piece.having("bird"))]
+            runs[-2:] = [Stretch("noun", [*piece_words, word], piece.after_article, not piece.having("bird"))]
         elif runs and kind == runs[-1].kind and kind in ("look", "noun") and not after_article:
             runs[-1].words.append(word)
         else:
-            runs.append(Run(kind, [word], after_article))
+            runs.append(Stretch(kind, [word], after_article))
         after_article = False
     return runs
 
 
 class _Sentence:
-    def __init__(self, runs: list[Run]) -> None:
+    def __init__(self, runs: list[Stretch]) -> None:
         self.runs = runs
         self.found: list[Binding] = []
         self.taken: set[int] = set()  # nouns that a look before them has described

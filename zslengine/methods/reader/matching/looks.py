@@ -12,6 +12,8 @@ from zslengine.birds.phrases.words import Word
 from zslengine.methods.common.whitening import unit
 
 DENIED = -0.5
+# Captions are in the present tense, so what they teach of "was" is noise.
+_PRESENT = {"was": "is", "were": "are", "had": "has", "looked": "is", "seemed": "is", "appeared": "is"}
 # A whole bird's colour is cued at every feature, which would swamp the rest.
 _STAND_FOR_THE_BIRD = ("crown", "back", "wing", "belly")
 
@@ -29,7 +31,7 @@ def word_weights(sentence: Sentence, *, loose: bool) -> list[float]:
 
 
 def token_of(word: Word) -> str:
-    return word.meaning.same_as or word.text
+    return word.meaning.same_as or _PRESENT.get(word.text, word.text)
 
 
 def tokens(sentences: Sequence[Sentence], *, loose: bool = True) -> dict[str, float]:
@@ -38,7 +40,14 @@ def tokens(sentences: Sequence[Sentence], *, loose: bool = True) -> dict[str, fl
     for sentence in sentences:
         if loose or sentence.phrases:
             words = list(zip(map(token_of, sentence.words), word_weights(sentence, loose=loose), strict=True))
-            found += [*words, *((word.text, weight) for word, (_, weight) in zip(sentence.words, words, strict=True))]
+            found += [
+                *words,
+                *(
+                    (word.text, weight)
+                    for word, (_, weight) in zip(sentence.words, words, strict=True)
+                    if word.is_visual
+                ),
+            ]
             found += [(f"{a}+{b}", min(x, y, key=abs)) for (a, x), (b, y) in pairwise(words)]
         for phrase in sentence.phrases:
             weight = PLUMAGE_WEIGHTS[phrase.plumage] * (DENIED if phrase.negated else 1)
