@@ -91,3 +91,8 @@ def test_the_command_and_python_give_the_same_maps(goldfinch, tmp_path):
 def test_an_older_kind_of_text_run_leaves_the_pointing_to_the_reader(goldfinch, found):
     older = Grounder(grounding_runs(built_in("phrases")), "cpu").sight(read_photo(goldfinch))
     assert older.phrase_map("yellow belly").score == pytest.approx(found.phrase_map("yellow belly").score)
+
+
+def test_shades_and_rare_places_are_read_as_the_common_ones(found):
+    assert found.phrase_map("lemon").score == found.phrase_map("lemon-yellow").score > 0.5
+    assert found.phrase_map("underside is yellow").part in ("breast", "belly")

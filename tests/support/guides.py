@@ -65,7 +65,9 @@ class StoredGrounder:
         if (colour := photo.image.getpixel((0, 0))) == _WHITE:
             return None
         row, (_, vectors, marks) = 256 * colour[0] + colour[1], stored()
-        return SimpleNamespace(birds=np.array([[10, 5, 30, 20, 0.9]]), text_features=vectors[row], marks=marks[row])
+        return SimpleNamespace(
+            birds=np.array([[10, 5, 30, 20, 0.9]]), text_features=vectors[row], table_marks=marks[row]
+        )
 
 
 def zsl_here(*arguments):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zslengine.birds.marks.vocabulary import FEATURES, part_of
+from zslengine.birds.marks.vocabulary import COLUMN_OF, FEATURES, part_of
 from zslengine.birds.phrases.maps import BirdLooks, PhraseMap
 from zslengine.birds.phrases.parser import phrases_of, read_sentences
 from zslengine.birds.phrases.phrase import Phrase
@@ -13,7 +13,7 @@ from zslengine.birds.phrases.vocabulary import Vocabulary
 from zslengine.birds.phrases.words import SMALL_WORDS, Word, is_content, split_sentences
 from zslengine.core.errors import UserError
 from zslengine.methods.common.whitening import unit
-from zslengine.methods.reader.caption_colours import by_family, colours_of, family_of
+from zslengine.methods.reader.caption_colours import FAMILIES, by_family, colours_of, family_of
 from zslengine.methods.reader.pointing.pointer import Pointer, Query, heat_of, peak_of, site_weights
 
 LONGEST_PHRASE = 300
@@ -104,26 +104,30 @@ class PhraseMapper:
         return known if known[-1:] == words[-1:] else []
 
     def _chance(self, piece: Piece, heat: np.ndarray, looks: BirdLooks) -> float:
-        # A small area is judged where it shows most, and a part's one colour mostly by the part's mark.
+        # A small area is judged where it shows most, and what the marks can speak of mostly by them.
         is_small = piece.query.reach == "anywhere" or bool(piece.phrase and piece.phrase.scope == "detail")
         sites = _seen_at(*peak_of(heat), looks) if is_small else looks.sites
         chance = float(self._pointer.chance(piece.query, sites))
-        marks = [mark for mark in piece.phrase.marks if mark.kind == "colour"] if piece.phrase else []
-        if not is_small and len({family_of(mark.value) for mark in marks}) == 1:
-            shown = by_family(colours_of(looks.marks[None]))[0, [FEATURES.index(mark.feature) for mark in marks]]
-            if shown.any():
-                chance += MARKS_SAY * (shown[shown.any(axis=1), family_of(marks[0].value)].mean() - chance)
+        if piece.phrase and (by_marks := _by_marks(piece.phrase, piece.query, looks.marks)) is not None:
+            chance += MARKS_SAY * (by_marks - chance)
         return 1 - float(chance) if piece.negated else float(chance)
 
     def _known(self, word: Word) -> list[str]:
         """The captions' words that stand for it."""
-        pieces = (word.meaning.same_as or word.text).split() if is_content(word) else []
+        is_shade = word.meaning.same_as and word.meaning.colour in FAMILIES  # as "scarlet" is
+        pieces = (word.meaning.colour if is_shade else word.meaning.same_as or word.text).split() * is_content(word)
         return [piece for piece in pieces if piece in self._pointer.rows]
 
+    def _place_of(self, word: Word) -> list[str]:
+        """A word that captions seldom use can be learnt at the wrong site. Its known meaning then overrules that."""
+        learnt, meant = self._known(word), [own for own in word.meaning.features if own in self._pointer.rows]
+        is_astray = word.meaning.scope != "detail" and FEATURES[self._pointer.attention(learnt).argmax()] not in meant
+        return meant[:1] if is_astray and meant else learnt
+
     def _query(self, words: list[Word]) -> Query:
-        known = [piece for word in words for piece in self._known(word)]
+        known = list(dict.fromkeys(piece for word in words for piece in self._known(word)))
         places = [
-            self._known(word)
+            self._place_of(word)
             for word, following in zip(words, [*words[1:], None], strict=True)
             # In "the sides of the neck", the neck is the place.
             if word.kind in ("place", "side") and self._known(word) and not (following and following.kind == "of")
@@ -132,6 +136,19 @@ class PhraseMapper:
             word.kind == "marking" for word in words
         )
         return self._pointer.query(known, places, everywhere=not is_bare)
+
+
+def _by_marks(phrase: Phrase, query: Query, marks: np.ndarray) -> float | None:
+    """For a phrase that claims one colour of whole parts, or only patterns and shapes."""
+    colours = [mark for mark in phrase.marks if mark.kind == "colour"]
+    if not colours and not any(cue.startswith("some-") for cue in phrase.cues):  # as a "black mask" does
+        seen = [marks[COLUMN_OF[mark]] for mark in phrase.marks if marks[COLUMN_OF[mark]]]
+    elif len({family_of(mark.value) for mark in colours}) == 1 and phrase.scope != "detail":
+        shown = by_family(colours_of(marks[None]))[0, [FEATURES.index(mark.feature) for mark in colours]]
+        seen = list(shown[shown.any(axis=1), family_of(colours[0].value)])
+    else:
+        return None
+    return float(np.max(seen) if query.reach == "anywhere" else np.mean(seen)) if seen else None
 
 
 def _seen_at(x: float, y: float, looks: BirdLooks) -> np.ndarray:
