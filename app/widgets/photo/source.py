@@ -44,6 +44,11 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     return _from_uploads(runs)
 
 
+def linked_photo() -> str:
+    """The address still names one while the viewer is leaving for another source."""
+    return st.query_params.get("photo", "") if st.session_state["source"] == DATA_SET else ""
+
+
 def _linked_source() -> str | None:
     return DATA_SET if "photo" in st.query_params else SAMPLE if "sample" in st.query_params else None
 
