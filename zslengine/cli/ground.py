@@ -91,12 +91,12 @@ def ground(
             sighting = namer.name(sighting, photo)
         grounding = sighting.report(phrases) if sighting else no_bird(photo.size, phrases)
         if sighting and descriptions:
-            grounding["descriptions"] = [
+            contests = [
                 describer.contest(described, sighting.text_features, sighting.table_marks)
                 | {"phrases": sighting.judged(described.phrases), "unused": list(described.unused), "text": text}
                 for text, described in descriptions
             ]
-            grounding["description"] = grounding["descriptions"][-1]
+            grounding |= {"description": contests[-1]} | ({"descriptions": contests} if contests[1:] else {})
         print(json.dumps({"file": file, **grounding}) if as_json else _in_words(file, grounding), flush=True)
         if sighting and picture:
             from zslengine.charts.annotated_photo import annotated_png
@@ -152,7 +152,8 @@ def _in_words(file: str, grounding: dict[str, Any]) -> str:
         if by_guide:
             lines.append(f"  {grounding['status'].capitalize()}, by {' and '.join(grounding['named_by']) or 'little'}.")
             lines += [f"  {WEB_TRAINED}"] if "names" in grounding["evidence"] else []
-    for number, own in enumerate(descriptions := grounding.get("descriptions", []), start=1):
+    descriptions = grounding.get("descriptions", [grounding["description"]]) if "description" in grounding else []
+    for number, own in enumerate(descriptions, start=1):
         which = f" {number}" if descriptions[1:] else ""
         lines.append(f"  Among the articles, your description{which} ranks {own['rank']} of {own['of']}.")
     lines += [_map_in_words(own) for own in grounding.get("phrase_maps", [])]
