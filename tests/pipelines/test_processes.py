@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -49,9 +50,10 @@ class Listener(Progress):
 
     def advance(self, stage, done=0, total=0):
         if stage in ("Mean Teacher", "Backbone features") and not self.workers:
-            self.workers = workers_of(psutil.Process())
-            family = {relative for worker in self.workers for relative in (worker, worker.parent())}
-            self.addresses = {link.laddr.ip for process in family for link in process.net_connections()}
+            with suppress(psutil.NoSuchProcess):  # a failing worker may be gone before its first step is heard of
+                self.workers = workers_of(psutil.Process())
+                family = {relative for worker in self.workers for relative in (worker, worker.parent())} - {None}
+                self.addresses = {link.laddr.ip for process in family for link in process.net_connections()}
         if stage == "Mean Teacher":
             self.steps.append(done)
             if done == self.stop_at_step:
