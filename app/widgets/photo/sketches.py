@@ -8,7 +8,7 @@ from widgets.common.runs import BY_CONTENT
 from widgets.common.sketches import STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import PhotoQuery
-from widgets.photo.source import linked_photo
+from widgets.photo.source import linked
 from zslengine.analysis.results.predictions import has_predictions, predictions_table
 from zslengine.analysis.stored_birds import StoredBird
 from zslengine.birds.anatomy import BIRD
@@ -26,10 +26,10 @@ EXAMPLE = "Scarlet Tanager"  # an unseen species
 
 def show_stored_grounding(runs: GroundingRuns) -> None:
     """Of the photo or the sample's species that the address names, or else of an example."""
-    birds, asked = birds_of(runs[FindsParts]), linked_photo()
+    birds, asked = birds_of(runs[FindsParts]), linked("photo")
     if birds is None:
         return
-    path = asked if asked in birds else birds.example_of(st.query_params.get("sample", "")) or birds.example_of(EXAMPLE)
+    path = asked if asked in birds else birds.example_of(linked("sample")) or birds.example_of(EXAMPLE)
     if path is None:
         return
     bird, namer = birds[path], naming_run(runs)

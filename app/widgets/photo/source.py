@@ -44,9 +44,9 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     return _from_uploads(runs)
 
 
-def linked_photo() -> str:
-    """The address still names one while the viewer is leaving for another source."""
-    return st.query_params.get("photo", "") if st.session_state["source"] == DATA_SET else ""
+def linked(key: str) -> str:
+    """The address's `photo` or `sample`, which it still holds while the viewer is leaving for another source."""
+    return st.query_params.get(key, "") if st.session_state["source"] == _linked_source() else ""
 
 
 def _linked_source() -> str | None:
