@@ -24,7 +24,7 @@ FEW_PATCHES: dict[str, list[Any]] = {"photos_per_class": [5]}
 
 
 def captions(lab: Lab) -> list[str]:
-    inputs = {"captions": lab.captions, "articles": lab.articles, "features": BUILT_IN["detector"]}
+    inputs: dict[str, Any] = {"captions": lab.captions, "articles": lab.articles, "features": BUILT_IN["detector"]}
     control = lab.run("reader", "ps", FEW_PATCHES | {"control": ["shuffled"], "text_encoder": ["none"]}, **inputs)
     runs = [reader := built_in("reader"), control]
     links, pointed, photos = (reader.metrics[key] for key in ("linked_phrases", "pointed_phrases", "sampled_photos"))
@@ -51,7 +51,7 @@ def captions(lab: Lab) -> list[str]:
 
 def articles(lab: Lab) -> list[str]:
     lab = replace(lab, data=_trimmed(lab))
-    inputs = {
+    inputs: dict[str, Any] = {
         "articles": lab.articles,
         "captions": lab.captions,
         "corpus": lab.corpus,

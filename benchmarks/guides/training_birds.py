@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.guides.simulation import Birds
+from zslengine.birds.phrases.phrase import Described
 from zslengine.core.files import Arrays
 from zslengine.core.progress import Progress
 from zslengine.data.photos import read_photo
@@ -78,7 +79,8 @@ def read_training_birds(folder: Path, progress: Progress) -> TrainingBirds:
 
 def held_out_descriptions(guide: FieldGuide, halves: list[np.ndarray]) -> list[Arrays | None]:
     """The reader may have learnt from these species, so it places each without any species of that half."""
-    reader, placed = built_in_models().text, {}
+    reader = built_in_models().text
+    placed: dict[int, Described] = {}
     for half in halves:
         texts = [without_names(guide.species[row]) for row in half]
         placed |= dict(zip(half, reader.place_without(texts, [guide.names[row] for row in half]), strict=True))

@@ -100,7 +100,7 @@ def claims(phrases: Sequence[Phrase]) -> np.ndarray:
 def _phrase(text: str, binding: Binding, plumage: Plumage) -> Phrase:
     marks: list[Mark] = []
     cues: list[str] = []
-    scopes = set()
+    scopes: set[Scope] = set()
     for place, name in _places(binding):
         marks += (found := claimed_marks(binding.looks, place, binding.markings))
         is_detail = place.scope == "detail" or bool(binding.markings) or (binding.partly and place.scope == "part")
@@ -113,7 +113,7 @@ def _phrase(text: str, binding: Binding, plumage: Plumage) -> Phrase:
     shown = text[binding.start : binding.end]
     if binding.negated and not any(word.kind == "not" for word in _plain_words(shown)):
         shown = f"no {shown}"
-    scope = min(scopes, key=_SCOPES.index, default="part")
+    scope: Scope = next((own for own in _SCOPES if own in scopes), "part")
     span, once = (binding.start, binding.end), dict.fromkeys
     return Phrase(_tidy(shown), *span, tuple(once(marks)), binding.negated, plumage, scope, tuple(once(cues)))
 

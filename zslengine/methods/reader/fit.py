@@ -7,6 +7,7 @@ import numpy as np
 
 from zslengine.birds.marks.evidence import Evidence
 from zslengine.birds.phrases.parser import claims, phrases_of, read_sentences, visual_phrases
+from zslengine.birds.phrases.phrase import Described
 from zslengine.birds.phrases.vocabulary import Vocabulary
 from zslengine.core.progress import Progress
 from zslengine.data.corpus import read_corpus
@@ -94,7 +95,7 @@ def fit(
     topics = learn_topics(lessons.corpus, seed)
     photos, colours = learn_from_captions(lessons, vocabulary, settings.epochs, seed, progress)
     matcher = Matcher(vocabulary, photos.looks, topics, known_species(lessons, photos, vocabulary, topics))
-    placed = []
+    placed: list[Described] = []
     for name, article in classes.items():
         progress.advance("Reading articles", len(placed), len(classes))
         placed.append(replace(matcher, known=matcher.known.without({name})).place(article))
@@ -108,7 +109,8 @@ def fit(
 def learn_from_captions(
     lessons: Lessons, vocabulary: Vocabulary, epochs: int, seed: int, progress: Progress
 ) -> tuple[PhotoSpace, CaptionColours]:
-    said, votes = [], []
+    said: list[list[dict[str, float]]] = []
+    votes = []
     for own in lessons.captions:
         progress.advance("Reading captions", len(said), len(lessons.captions))
         read = [read_sentences(caption, vocabulary) for caption in own]

@@ -92,7 +92,8 @@ def read_reader(run: RunFolder) -> TrainedReader:
 
 
 def _meaning(kind: Any, colour: str, forms: str, features: str, scope: Any, same_as: str) -> Meaning:
-    return Meaning(kind, colour, *(tuple(filter(None, own.split(","))) for own in (forms, features)), scope, same_as)  # type: ignore[arg-type]
+    implied, places = (tuple(filter(None, own.split(","))) for own in (forms, features))
+    return Meaning(kind, colour, implied, places, scope, same_as)
 
 
 def _halved(array: np.ndarray) -> np.ndarray:

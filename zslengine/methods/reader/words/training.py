@@ -19,10 +19,9 @@ def learn_vocabulary(
 ) -> Vocabulary:
     """`words` says whose meanings it has: "learnt", "listed" or "both"."""
     draw = random.Random(seed)
-    of_looks, others = coloured_sentences(articles)
     described, others, captioned = (
         [tokens for text in draw.sample(own, min(len(own), MOST_SENTENCES)) for tokens in tokens_of(text)]
-        for own in (of_looks, others, captions)
+        for own in (*coloured_sentences(articles), captions)
     )
     looks = learn_looks([*described, *captioned[: MOST_SENTENCES // 4]], others) or WORD_LIST.looks
     kinds = {} if words == "listed" else learn_kinds([*described, *captioned], FEWEST_USES, embed)
