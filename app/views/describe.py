@@ -4,12 +4,13 @@ import streamlit as st
 
 from widgets.common.add_species import add_species, saved_note
 from widgets.common.address import end_page, just_arrived
-from widgets.common.description import describer_of, show_contest, show_verdicts
+from widgets.common.description import describer_of, show_contest, show_unused, show_verdicts
 from widgets.common.runs import choose_run, show_protocol
 from widgets.common.sketches import show_beside_claims, show_claims
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import upload_field, uploads
 from widgets.describe.ranked import photo_grid
+from zslengine.birds.phrases.phrase import Phrase
 from zslengine.charts.wording import class_nouns
 from zslengine.core.errors import UserError
 from zslengine.methods.model import ReadsDescriptions
@@ -18,6 +19,11 @@ from zslengine.pipelines.grounding.runs import can_ground, grounding_runs
 EXAMPLE = "A small bird with a yellow breast and black wings."
 # A longer text would make a link that servers refuse.
 LONGEST_IN_URL = 1500
+
+
+def reading_of(phrase: Phrase) -> str:
+    where = "all over" if phrase.scope == "bird" else ", ".join(phrase.parts)
+    return f"{phrase.text} ({', '.join(filter(None, [where, phrase.plumage, 'denied' * phrase.negated]))})"
 
 
 def description_field() -> str:
@@ -50,8 +56,9 @@ with side:
     except UserError as error:
         main.info(literal(str(error)), icon=":material/edit_note:")
         end_page()
-    read = dict.fromkeys(f"{phrase.text} ({', '.join(phrase.parts)})" for phrase in described.phrases)
-    st.caption(f"**Read as:** {literal('; '.join(read))}.")
+    read = dict.fromkeys(map(reading_of, described.phrases))
+    st.caption(f"**Read as:** {literal('; '.join(read) or 'a kind of bird, with nothing on its looks')}.")
+    show_unused(described.unused)
     with st.container(width=260):
         show_claims(described.phrases, "your description")
     if st.button("Save as a species", icon=":material/bookmark_add:"):

@@ -3,14 +3,15 @@
 import streamlit as st
 
 from widgets.common.address import end_page
-from widgets.common.description import describer_of, own_description, show_contest
+from widgets.common.description import describer_of, own_description, show_contest, show_unused
 from widgets.common.guide_names import offer_names
 from widgets.common.guides import choose_guide
 from widgets.common.models import start_loading
-from widgets.photo.components import show_bird_picker, show_field_guide
+from widgets.photo.components import show_bird_picker
 from widgets.photo.downloads import show_downloads
 from widgets.photo.naming import name_bird, show_headline
 from widgets.photo.paper_ranking import show_paper_ranking
+from widgets.photo.plate import show_plate
 from widgets.photo.run_choice import choose_runs
 from widgets.photo.sketches import show_claimed_and_seen, show_stored_grounding
 from widgets.photo.source import choose_photo
@@ -65,6 +66,7 @@ with side:
     if described:
         st.markdown("**By description alone**", help="Your description against the articles of CUB's species.")
         show_contest(describer_of(runs[ReadsDescriptions]).contest(described, found.text_features, found.table_marks))
+        show_unused(described.unused)
     st.caption(f"The models run on {start_loading(runs).result().device_title}.")
 
 marks, why, paper, pick = main.tabs(
@@ -72,7 +74,7 @@ marks, why, paper, pick = main.tabs(
 )
 if marks.open:
     with marks:
-        show_field_guide(query, found, named, described.phrases if described else [])
+        show_plate(query, found, named, described.phrases if described else [])
         show_claimed_and_seen(query, found, named, described.phrases if described else [])
 if why.open:
     with why:

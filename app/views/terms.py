@@ -8,8 +8,9 @@ from widgets.common.charts import show_chart
 from widgets.common.runs import choose_run, show_protocol, show_text_accuracy
 from widgets.common.tables import long_table
 from widgets.terms.article import kept_and_suppressed
-from widgets.terms.cell import choose_cell, show_cell
-from widgets.terms.heatmap import IN_ADDRESS, term_by_part
+from widgets.terms.cell import choose_cell, show_cell, show_phrase
+from widgets.terms.heatmap import IN_ADDRESS, choose_view, term_by_part
+from widgets.terms.learnt import phrase_by_part
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.connectivity import TOP_TERMS
 from zslengine.analysis.terms.links import TermLinks
@@ -32,10 +33,10 @@ def choose_terms(text: TermWeights) -> tuple[int | None, str | None]:
     in_words = [species_name(name) for name in text.classes]
     counts = Counter(in_words)  # "A" and "A+" are the same in words
     names = [words if counts[words] == 1 else name for words, name in zip(in_words, text.classes, strict=True)]
-    species = st.selectbox("Species", names, index=None, placeholder="All species", key="species", **IN_ADDRESS)
+    species = st.selectbox(
+        "Species", names, index=None, placeholder="All species", key="species", width=210, **IN_ADDRESS
+    )
     kind = st.pills("Only", list(connectivity.WORD_LISTS), key="only", help=ONLY_HELP, wrap=True, **IN_ADDRESS)
-    if kind:
-        st.caption("From a fixed word list, not learnt.")
     return names.index(species) if species else None, kind
 
 
@@ -75,8 +76,8 @@ story, figures = st.columns([5, 4], vertical_alignment="bottom")
 with story:
     st.title("Which words attach to which parts", anchor=False)
     st.write(
-        "The text model learns each species from its article, one body part at a time. "
-        "Nobody tells it which word, or *term*, belongs to which part."
+        "Nobody tells either model which word, or *term*, belongs to which part. The paper's learns from an article "
+        "on each species, and the reader from captions of single photos."
     )
 with figures.container(horizontal=True, gap="medium", vertical_alignment="bottom", horizontal_alignment="right"):
     run = choose_run(LinksTerms)
@@ -91,16 +92,28 @@ if compared.open:
         parts_compared(run, links)
 else:
     # Two tabs share these controls, and a widget that moves from tab to tab no longer updates the address.
-    side, middle, right = st.columns([4, 8, 7], gap="medium")
-    controls = side.container(gap="xsmall")
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         label, word_list = choose_terms(links.text)
+    if word_list:
+        st.caption("The filter is a fixed word list, not learnt.")
     if by_article.open:
-        kept_and_suppressed(run, middle, right, links, label, word_list)
+        lists, article = st.columns([8, 7], gap="medium")
+        kept_and_suppressed(run, lists, article, links, label, word_list)
     else:
-        with right:
-            cell = choose_cell(links)
-        term_by_part(controls, middle, links, label, word_list, cell)
-        with right:
-            show_cell(run, links, label, cell)
+        with controls:
+            view = choose_view()
+        species = None if label is None else links.text.classes[label]
+        paper, learnt, evidence = st.container(key="heatmaps").columns([8, 9, 9], gap="medium")
+        with evidence:
+            cell, phrase = choose_cell(links)
+        with paper:
+            term_by_part(view, links, label, word_list, cell)
+        with learnt:
+            phrase_by_part(view, species, word_list, phrase)
+        with evidence:
+            if phrase:
+                show_phrase(phrase, species)
+            else:
+                show_cell(run, links, label, cell)
 show_protocol(run)

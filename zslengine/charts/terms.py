@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 
 from zslengine.charts.style import RUN_COLOURS, SHADES, plain
 
-ROW_HEIGHT = 20
+ROW_HEIGHT = 18
+LONGEST_LABEL = 22
 
 
 def term_heatmap(
@@ -23,6 +24,7 @@ def term_heatmap(
     `chosen` is the term and part to outline. A click reports the point numbered term * parts + part.
     """
     labels = [plain(term) for term in terms]
+    shortened = {plain(term): plain(f"{term[: LONGEST_LABEL - 1]}…") for term in terms if len(term) > LONGEST_LABEL}
     title, shades = ("strength", strengths) if shades is None else ("share", shades)
     cells = go.Heatmap(
         z=shades.T,
@@ -33,7 +35,9 @@ def term_heatmap(
         colorscale=SHADES,
         xgap=2,
         ygap=2,
-        colorbar={"title": title, "lenmode": "pixels", "len": 160, "y": 1, "yanchor": "top", "thickness": 12},
+        # Below the cells, so that two heatmaps fit side by side.
+        colorbar={"title": {"text": title, "side": "right"}, "orientation": "h", "y": 0, "yanchor": "top"}
+        | {"len": 1, "thickness": 8, "ypad": 4, "nticks": 4, "outlinewidth": 0},
         hoverinfo="skip",
     )
     # A heatmap's cells cannot be selected, so an invisible point in each takes the clicks.
@@ -46,13 +50,13 @@ def term_heatmap(
         showlegend=False,
         hovertemplate="%{y} and %{x}: strength %{customdata:.3g}<extra></extra>",
     )
-    height = 50 + ROW_HEIGHT * len(terms)
+    height = 65 + ROW_HEIGHT * len(terms)
     axis = {"type": "category", "dtick": 1, "fixedrange": True, "showgrid": False}
     figure = go.Figure([cells, targets]).update_layout(
         height=max(height, 220),
-        margin={"l": 0, "r": 0, "t": 30, "b": max(220 - height, 0)},
-        xaxis=axis | {"side": "top", "range": [-0.5, len(parts) - 0.5], "tickangle": 0},
-        yaxis=axis | {"range": [len(terms) - 0.5, -0.5]},
+        margin={"l": 0, "r": 0, "t": 25, "b": 40 + max(220 - height, 0)},
+        xaxis=axis | {"side": "top", "range": [-0.5, len(parts) - 0.5], "tickangle": 0, "tickfont": {"size": 11}},
+        yaxis=axis | {"range": [len(terms) - 0.5, -0.5], "labelalias": shortened},
         hovermode="closest",
         hoverdistance=200,
     )

@@ -185,6 +185,10 @@ class PointsAtPhrases(ReadsDescriptions):
         """The captions' phrases that fit a point of the crop, best first, with their chances. None, off the bird."""
 
     @abstractmethod
+    def phrases_over(self, looks: "BirdLooks", count: int) -> list[list[tuple[str, float]]]:
+        """`phrases_at` the middle of each patch, row by row."""
+
+    @abstractmethod
     def links(self, phrases: Collection[str] | None = None) -> "PhraseLinks":
         """Of those phrases that the captions' words can make, or else of the captions' commonest."""
 

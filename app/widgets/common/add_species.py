@@ -3,6 +3,7 @@
 import streamlit as st
 
 from widgets.common.access import is_visitor
+from widgets.common.description import show_unused, unused_in, unused_words
 from widgets.common.guides import (
     TRIAL_NOTE,
     find_guide,
@@ -36,6 +37,7 @@ def add_species(current: str = CUB, example: Example | None = None, description:
     # Below the button, which would otherwise move from under a click.
     clashes = known and description.strip() and (known.description or known.built_in)
     replaces = clashes and st.checkbox("Replace the description that it has")
+    show_unused(unused := unused_in(description))
     if not pressed:
         return
     if not name.strip():
@@ -50,7 +52,8 @@ def add_species(current: str = CUB, example: Example | None = None, description:
     else:
         saved = save_new_guide(guide.adding(entries), copy_name)
     gained = f"has this {'photo' if example else 'description'} now" if known else "is a new species"
-    st.session_state["saved_species"] = saved.name, f"{saved.get(name).name} {gained} in the guide {saved.name}."
+    note = literal(f"{saved.get(name).name} {gained} in the guide {saved.name}.")
+    st.session_state["saved_species"] = saved.name, f"{note} {unused_words(unused)}" if unused else note
     select_guide(saved.name)
     st.rerun()
 
@@ -59,7 +62,7 @@ def saved_note() -> str | None:
     """Once after a species was added. Returns its guide's name."""
     guide, note = st.session_state.pop("saved_species", (None, None))
     if note:
-        st.success(literal(note), icon=":material/check:")
+        st.success(note, icon=":material/check:")
     return guide
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from widgets.common.description import show_unused, unused_in
 from widgets.common.guides import note_missing, update_guide
 from widgets.common.models import start_loading
 from widgets.common.tables import downloads
@@ -15,7 +16,7 @@ from widgets.guides.changes import finish
 from widgets.guides.evidence import names_in_use
 from widgets.guides.making import add_list_button, copy_button
 from zslengine.birds.phrases.parser import MAX_CHARACTERS
-from zslengine.core.errors import UserError
+from zslengine.core.errors import UserError, some
 from zslengine.data.photos import decode_photo
 from zslengine.guides.evidence import check_description
 from zslengine.pipelines.grounding.runs import grounding_runs
@@ -93,6 +94,7 @@ def _form(guide: FieldGuide, old: Species | None) -> None:
         scientific = right.text_input("Scientific name", shown.scientific or "", placeholder="Optional")
         hint = "CUB's article is used" if shown.built_in else "Optional: an orange breast and face, and a brown back."
         description = st.text_area("Description", shown.description, placeholder=hint, height=110).strip()
+        show_unused(unused_in(shown.description))
         files = st.file_uploader("Photos of it", accept_multiple_files=True)
         forget = bool(shown.examples) and st.checkbox(f"Forget its photos so far ({len(shown.examples):,})")
         with st.container(horizontal=True):
@@ -121,6 +123,8 @@ def _form(guide: FieldGuide, old: Species | None) -> None:
     guide = update_guide(guide.name, change)
     release(files)
     _start_afresh(guide.get(name).name if old else None)
+    if is_new_text and not old and (unused := unused_in(description)):  # the form that would show them is emptied
+        left_out.append((some(unused), "the reader could not use these words of the description"))
     finish(guide, f"{guide.get(name).name} is {'saved' if old else 'added'}.", left_out)
 
 

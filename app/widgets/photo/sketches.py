@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from widgets.common.description import built_in_reader
 from widgets.common.runs import BY_CONTENT
 from widgets.common.sketches import STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
@@ -56,10 +57,11 @@ def _answers(namer: RunFolder) -> dict[str, str]:
 
 def _part_line(bird: StoredBird, part: str) -> str:
     columns = [at for at in named_marks(bird.marks[None])[0] if at >= 0 and MARKS[at].part == part]
+    common = built_in_reader().common_marks()
     marks = [
         f'{MARKS[at].phrase} <span style="opacity:.7">{min(bird.marks[at], 0.99):.0%}</span>'
         for at in columns
-        if bird.marks[at] >= SHOWN_FROM
+        if bird.marks[at] >= SHOWN_FROM and not common[at]
     ]
     return (
         f'<p style="font-size:.875rem;margin:0 0 .4rem;padding-left:.5rem;border-left:4px solid {PART_COLOURS[part]}">'

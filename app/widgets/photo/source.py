@@ -29,7 +29,12 @@ def choose_photo(runs: GroundingRuns) -> PhotoQuery | None:
     if just_arrived() or "source" not in st.session_state:
         st.session_state["source"] = _linked_source() or UPLOAD
     source = st.segmented_control(
-        "Photo from", [UPLOAD, SAMPLE, CAMERA, DATA_SET], required=True, key="source", label_visibility="collapsed"
+        "Photo from",
+        [UPLOAD, SAMPLE, CAMERA, DATA_SET],
+        required=True,
+        key="source",
+        wrap=True,
+        label_visibility="collapsed",
     )
     if source == DATA_SET:
         return _from_data_set(naming_run(runs))

@@ -33,7 +33,7 @@ def kept_and_suppressed(
     if label is None:
         lists.info(
             "Choose a species to see which terms of its article the model kept, and which it suppressed as no help.",
-            icon=":material/arrow_back:",
+            icon=":material/arrow_upward:",
         )
         return
     every = links.article_terms(label)

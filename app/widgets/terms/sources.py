@@ -8,12 +8,10 @@ from widgets.common.access import is_visitor
 from widgets.common.folders import articles_folder_of, data_folder_of, dataset_in, link_to_downloads, offer_folder
 from widgets.common.runs import BY_CONTENT
 from widgets.common.sketches import STAND_IN, birds_of
-from zslengine.analysis.terms.crops import TermResponses
+from zslengine.analysis.terms.crops import TermResponses, detector_behind
 from zslengine.core.errors import UserError
 from zslengine.data.articles import read_articles
 from zslengine.data.dataset import OWN
-from zslengine.methods.model import LinksTerms
-from zslengine.methods.registry import model_of
 from zslengine.store.run import RunFolder
 from zslengine.store.tables import read_split
 
@@ -45,7 +43,7 @@ def articles_or_note(run: RunFolder, classes: list[str], purpose: str) -> list[s
 
 def responses_or_note(run: RunFolder) -> TermResponses | None:
     try:
-        detector = model_of(run, LinksTerms).feature_source()
+        detector = detector_behind(run)
     except UserError as error:
         st.info(str(error), icon=":material/hide_image:")
         return None

@@ -30,6 +30,10 @@ class PartCrop:
     response: float
 
 
+def detector_behind(run: RunFolder) -> RunFolder:
+    return detector_of(run) if can(run, PointsAtPhrases) else model_of(run, LinksTerms).feature_source()
+
+
 class TermResponses:
     """Over the test photos at hand, or with no data set over them all.
 
@@ -39,8 +43,7 @@ class TermResponses:
     def __init__(self, run: RunFolder, dataset: Dataset | None) -> None:
         self._model: LinksTerms | PointsAtPhrases
         self._model = model_of(run, PointsAtPhrases) if can(run, PointsAtPhrases) else model_of(run, LinksTerms)
-        source = self._model.feature_source() if isinstance(self._model, LinksTerms) else detector_of(run)
-        self._split, detector = self._model.split, model_of(source, FindsParts)
+        self._split, detector = self._model.split, model_of(detector_behind(run), FindsParts)
         rows = np.arange(len(self._split.paths)) if dataset is None else photo_rows(self._split, dataset)
         tested = scored_rows(self._split)
         self._tested = tested = tested[rows[tested] >= 0]

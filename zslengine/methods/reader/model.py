@@ -121,7 +121,11 @@ class ReaderModel(WhitenedModel[TrainedReader], PointsAtPhrases):
         return self._mapper.point_at(text, looks)
 
     def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
-        return self._mapper.phrases_at(x, y, looks, count)
+        return self._mapper.phrases_at(np.array([[x, y]]), looks, count)[0]
+
+    def phrases_over(self, looks: BirdLooks, count: int) -> list[list[tuple[str, float]]]:
+        middles = (np.indices(looks.on_bird.shape).reshape(2, -1).T + 0.5) / looks.on_bird.shape
+        return self._mapper.phrases_at(middles[:, ::-1], looks, count)
 
     def links(self, phrases: Collection[str] | None = None) -> PhraseLinks:
         asked = self._mapper.part_phrases if phrases is None else phrases

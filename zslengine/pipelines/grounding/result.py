@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -97,6 +98,11 @@ class Grounding:
         """Those that fit this pixel best, with the chance that each is true. There are none off the bird."""
         across, down = (np.array([x, y]) - self.box[:2]) / (self.box[2:] - self.box[:2])
         return self.reader.phrases_at(float(across), float(down), self.looks, count)
+
+    @cached_property
+    def phrases_by_patch(self) -> list[list[tuple[str, float]]]:
+        """`phrases_at` the middle of each patch of `box`, row by row."""
+        return self.reader.phrases_over(self.looks, 5)
 
     def report(self, phrases: Sequence[str] = ()) -> dict[str, Any]:
         """The object that `zsl ground --json` prints, less the file's name."""

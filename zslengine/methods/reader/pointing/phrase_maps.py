@@ -23,6 +23,8 @@ ATTENDS_FROM, OFFERED_FROM = 0.4, 0.35
 SYNONYMS_FROM = 0.8
 MARKS_SAY = 0.7
 
+_Fit = tuple[float, str, str, float]  # a phrase's merit, the phrase, its describing word and its chance
+
 
 class Piece(NamedTuple):
     query: Query
@@ -70,18 +72,25 @@ class PhraseMapper:
             text, score, part_of(FEATURES[site]), point, np.max(heats, axis=0), min(in_view) > 0.25, unused
         )
 
-    def phrases_at(self, x: float, y: float, looks: BirdLooks, count: int) -> list[tuple[str, float]]:
-        if not (0 <= x <= 1 and 0 <= y <= 1 and looks.visible.any()) or looks.on_bird[_patch_at(x, y, looks)] < 0.5:
-            return []
-        site, pointer, sites = _site_at(x, y, looks), self._pointer, _seen_at(x, y, looks)
-        fitting = []
+    def phrases_at(self, points: np.ndarray, looks: BirdLooks, count: int) -> list[list[tuple[str, float]]]:
+        """For each of (points, 2). Many cost little more than one."""
+        on_bird = [at for at, (x, y) in enumerate(points) if _is_on_bird(x, y, looks)]
+        site_of = np.array([_site_at(x, y, looks) for x, y in points[on_bird]], int)
+        seen, pointer = np.array([_seen_at(x, y, looks) for x, y in points[on_bird]]), self._pointer
+        fitting: list[list[_Fit]] = [[] for _ in points]
         for rank, phrase in enumerate(self.part_phrases):
             first, second = words = phrase.split()
-            if (query := pointer.query(words, [[second]])).attention[site] > ATTENDS_FROM:
-                evidence = pointer.evidence(query, sites)
-                if (chance := float(pointer.chance(query, sites))) >= OFFERED_FROM:
-                    # The telling phrase comes before the one that fits any bird, and the usual wording before the rare.
-                    fitting.append((evidence[0] - 0.3 * np.log(rank + 10), phrase, first, chance))
+            query = pointer.query(words, [[second]])
+            if len(near := np.flatnonzero(query.attention[site_of] > ATTENDS_FROM)):
+                # The telling phrase comes before the one that fits any bird, and the usual wording before the rare.
+                merits = pointer.evidence(query, seen[near])[:, 0] - 0.3 * np.log(rank + 10)
+                for at, merit, chance in zip(near, merits, pointer.chance(query, seen[near]).tolist(), strict=True):
+                    if chance >= OFFERED_FROM:
+                        fitting[on_bird[at]].append((merit, phrase, first, chance))
+        return [self._distinct(own, count) for own in fitting]
+
+    def _distinct(self, fitting: list[_Fit], count: int) -> list[tuple[str, float]]:
+        pointer = self._pointer
         chosen: dict[str, tuple[str, float]] = {}
         for _, phrase, first, chance in sorted(fitting, reverse=True):
             alike = unit(pointer.looks[[pointer.rows[word] for word in chosen]]) @ unit(
@@ -132,6 +141,10 @@ class PhraseMapper:
             word.kind == "marking" for word in words
         )
         return self._pointer.query(known, places, everywhere=not is_bare)
+
+
+def _is_on_bird(x: float, y: float, looks: BirdLooks) -> bool:
+    return bool(0 <= x <= 1 and 0 <= y <= 1 and looks.visible.any() and looks.on_bird[_patch_at(x, y, looks)] >= 0.5)
 
 
 def _seen_at(x: float, y: float, looks: BirdLooks) -> np.ndarray:
