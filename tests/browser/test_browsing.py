@@ -33,8 +33,8 @@ def test_browsing_loads_no_model(page, start_app):
 
 def test_terms_can_be_searched_overall_and_for_one_species(page, start_app, screenshot):
     page.goto(start_app()[1] + "/terms")
-    terms, search = page.locator("g.ytick"), page.get_by_role("textbox", name="Search terms")
-    expect(page.locator("g.xtick")).to_have_text(list(PARTS))
+    terms, search = chart(page, "heatmap").locator("g.ytick"), page.get_by_role("textbox", name="Search terms")
+    expect(chart(page, "heatmap").locator("g.xtick")).to_have_text(list(PARTS))
     expect(terms).to_have_count(21)
     screenshot("terms")
     page.get_by_text("Colours").click()

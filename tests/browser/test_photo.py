@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.pages import choose, open_page, open_tab, settled
+from tests.support.pages import choose, open_page, open_tab, overlap, settled
 from tests.support.photo_files import IN_COLOUR, saved, side_by_side
 from tests.support.photo_page import describe, download, likeliest, upload
 from zslengine.birds.anatomy import ANATOMIES
@@ -19,13 +19,6 @@ FIGURE_FITS = """() => {
     const width = (selector) => document.querySelector(selector).getBoundingClientRect().width;
     return Math.abs(width(".st-key-figure .main-svg") - width(".st-key-figure")) < 2;
 }"""
-
-
-def overlap(one, other):
-    return all(
-        one[start] < other[start] + other[side] and other[start] < one[start] + one[side]
-        for start, side in zip("xy", SIDES, strict=True)
-    )
 
 
 @pytest.fixture
@@ -94,8 +87,9 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
 
 def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, screenshot):
     address = start_app("--data", real_data / "cub-crops")[1]
-    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>x</b> a white belly")
+    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>zorbly</b> a white belly")
     expect(page.get_by_text("Read as:")).to_be_visible()
+    expect(page.locator("del", has_text="zorbly")).to_be_visible()
     open_page(page, "Photo")
     upload(page, {"jay.jpg": jay.read_bytes()})
     expect(likeliest(page)).to_contain_text("Blue Jay")
@@ -179,6 +173,16 @@ def test_editing_a_description_changes_the_photos_and_the_contest(page, start_ap
     assert int(own.inner_text().split(".")[0]) < rank_in_yellow
     assert "red+breast" in page.url.replace("%20", "+")
     screenshot("describe-red")
+    for text, reading in (
+        ("It was bright yellow with black wings", r"yellow \(all over\); black wings \(wing\)"),
+        ("Red all over", r"Red.* \(all over\)"),
+        ("its belly was yellow", r"belly was yellow \(belly\)"),
+        ("Blue feathers", r"Blue.* \(all over\)"),
+        ("black on the sides of the neck", r"neck \(head\)"),
+    ):
+        describe(page, text)
+        expect(page.locator("p", has_text="Read as:")).to_contain_text(re.compile(reading))
+        screenshot(f"describe-{text.split()[-1]}")
     describe(page, "It migrates to Brazil in October.")
     expect(page.get_by_text("The text has nothing visual in it")).to_be_visible()
     expect(photos).to_have_count(0)

@@ -48,7 +48,7 @@ def test_a_bird_that_fits_nothing_is_added_and_known_after_a_restart(page, start
     page.get_by_role("textbox", name="Description").fill("A huge bird with black wings and a long neck.")
     page.get_by_role("button", name="Add to the guide").click()
     expect(headline(page)).to_contain_text("*Big* ostrich")
-    expect(page.locator(".phrase", has_text="black wings")).to_be_visible()
+    expect(page.locator(".tied", has_text="black wings")).to_be_visible()
     assert "guide=my-birds" in page.url
     assert len(open_guide("my-birds").species) == 201
     expect(page.get_by_text("not zero-shot in the papers' sense")).to_be_visible()  # once the job has encoded the names

@@ -91,3 +91,13 @@ def test_the_command_and_python_give_the_same_maps(goldfinch, tmp_path):
 def test_an_older_kind_of_text_run_leaves_the_pointing_to_the_reader(goldfinch, found):
     older = Grounder(grounding_runs(built_in("phrases")), "cpu").sight(read_photo(goldfinch))
     assert older.phrase_map("yellow belly").score == pytest.approx(found.phrase_map("yellow belly").score)
+
+
+def test_every_patch_at_once_gives_what_each_gives_alone(found):
+    rows, columns = found.looks.on_bird.shape
+    answered = [at for at, own in enumerate(found.phrases_by_patch) if own]
+    assert len(answered) > 20
+    for at in answered[::10]:
+        share = np.add(divmod(at, columns), 0.5)[::-1] / (columns, rows)
+        alone = found.phrases_at(*(found.box[:2] + share * (found.box[2:] - found.box[:2])))
+        assert dict(found.phrases_by_patch[at]) == pytest.approx(dict(alone), abs=1e-4)

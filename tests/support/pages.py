@@ -62,6 +62,14 @@ def open_page(page, title):
     page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
 
 
+def overlap(one, other):
+    """Of two bounding boxes."""
+    return all(
+        one[start] < other[start] + other[side] and other[start] < one[start] + one[side]
+        for start, side in (("x", "width"), ("y", "height"))
+    )
+
+
 def too_wide(page):
     """The text of whatever runs off the side of the window or has to be scrolled sideways."""
     return page.get_by_test_id("stMain").evaluate(

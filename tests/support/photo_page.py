@@ -21,6 +21,10 @@ def download(page, label):
     return started.value
 
 
+def ask(page, phrase):
+    page.get_by_label("Find a phrase on this bird").fill(phrase)
+
+
 def describe(page, text):
     field = page.get_by_role("textbox", name="Description")
     field.fill(text)
