@@ -196,7 +196,7 @@ function mount(parent, data) {
       Object.assign(node.dataset, { place: site, number, verdict: phrases[0]?.verdict ?? "" });
     }
     for (const tied of phrases)
-      pointable(writePhrase(element("div", label, "tied"), tied, tied.verdict), { site, tied });
+      pointable(writePhrase(element("div", label, "tied"), { phrase: tied.phrase }, tied.verdict), { site, tied });
     if (phrases.length) {
       const said = marks.filter(({ kind }) => phrases.some(({ kinds }) => kinds.includes(kind)));
       element("div", label, "seen", said.length ? `photo: ${said.map(({ phrase }) => phrase).join(", ")}` : site);
@@ -219,6 +219,10 @@ function mount(parent, data) {
         tied[site] || (Object.keys(tied).length < 6 && marksAt(site).length && !spoken.has(data.places[site].part)),
     );
     callouts.show(sites.map((site, at) => callout(site, tied[site] ?? [], marksAt(site), at + 1)));
+    const whose = Object.values(tied)
+      .flat()
+      .find((own) => own?.plumage)?.plumage;
+    plumage.textContent = whose ? `${whose} plumage` : "";
     key.hidden = phraseList.hidden = !phrases;
     cloudTitle.textContent = `Every phrase of ${title}`;
     if (!phrases?.length) element("span", cloud, "quiet", NO_TEXT);
@@ -235,6 +239,7 @@ function mount(parent, data) {
   const choice = element("select", element("label", heading, "", "Phrases from "));
   for (const { title } of data.descriptions) element("option", choice, "", title);
   choice.onchange = () => describe(data.descriptions[choice.selectedIndex]);
+  const plumage = element("i", heading, "quiet plumage");
   const key = element("div", heading, "key");
   for (const [verdict, phrase] of KEY) writePhrase(element("span", key), { phrase }, verdict);
   describe(data.descriptions[0]);

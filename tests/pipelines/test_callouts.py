@@ -38,3 +38,8 @@ def test_a_phrase_on_the_whole_bird_is_not_judged_by_its_exception():
 def test_only_the_plumage_that_fits_best_is_tied(colours, shown):
     text = "The male has a red breast. The female has a yellow breast."
     assert tied(text, colours) == {"breast": [(shown, "supports")]}
+
+
+def test_a_text_that_disagrees_with_itself_is_shown_once():
+    found = tied("An olive bird. A red bird. It has black wings. Its cousin lacks black wings.", MALE)
+    assert [own for said in found.values() for _, own in said] == ["supports", "supports"]

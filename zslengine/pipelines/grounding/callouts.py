@@ -21,6 +21,9 @@ _NARROWEST_FIRST = ("part", "detail", "region", "bird")
 _PLAINEST_FIRST = ("breast", "wing", "crown", "back", "belly", "tail", "throat", "bill", "nape", "leg", "eye")
 
 
+_Judged = tuple[Phrase, dict[str, Verdict]]  # by place
+
+
 class Callout(NamedTuple):
     phrase: Phrase
     verdict: Verdict  # of this place alone
@@ -36,7 +39,7 @@ def callouts(phrases: Sequence[Phrase], marks: np.ndarray, in_view: Sequence[str
     judged = [(phrase, said) for phrase in phrases if (said := _by_place(phrase, marks, in_view))]
     plumage = _likeliest_plumage(judged)
     judged = [(phrase, said) for phrase, said in judged if phrase.plumage in ("", plumage)]
-    judged.sort(key=lambda own: _precedence(*own))
+    judged = sorted(_without_rivals(judged), key=lambda own: _precedence(*own))
     tied: dict[str, list[Callout]] = {place: [] for place in _PLAINEST_FIRST if place in in_view}
 
     def tie(phrase: Phrase, said: dict[str, Verdict], room: int, *, once: bool) -> None:
@@ -55,7 +58,7 @@ def callouts(phrases: Sequence[Phrase], marks: np.ndarray, in_view: Sequence[str
         if phrase.scope != "bird":
             tie(phrase, said, 1, once=False)
     for phrase, said in judged:
-        if phrase.scope != "bird":
+        if phrase.scope != "bird" and _usual(said) != "unclear" and len(phrase.text) < LONG_FROM:
             tie(phrase, said, PER_PLACE, once=True)
     return {place: own for place, own in tied.items() if own}
 
@@ -67,6 +70,18 @@ def _by_place(phrase: Phrase, marks: np.ndarray, in_view: Sequence[str]) -> dict
         if own or (not phrase.marks and place in phrase.features):
             said[place] = verdicts(replace(phrase, marks=own), marks)[part_of(place)]
     return {place: said[place] for place in FEATURES if said.get(place, "hidden") != "hidden"}
+
+
+def _without_rivals(judged: list[_Judged]) -> list[_Judged]:
+    """An article also speaks of other plumages and species without saying so, and then disagrees with itself.
+
+    So a denial of what it affirms is left out, and of its colours for the whole bird only the best fit stays.
+    """
+    affirmed = {mark for phrase, _ in judged if not phrase.negated and phrase.scope != "bird" for mark in phrase.marks}
+    on_parts = [own for own in judged if own[0].scope != "bird" and not (own[0].negated and affirmed & {*own[0].marks})]
+    # No one place can judge "black and white".
+    plain = [own for own in judged if own[0].scope == "bird" and len({mark.value for mark in own[0].marks}) == 1]
+    return on_parts + sorted(plain, key=lambda own: -list(own[1].values()).count("supports"))[:1]
 
 
 def _precedence(phrase: Phrase, said: dict[str, Verdict]) -> tuple[int, ...]:
@@ -84,7 +99,7 @@ def _usual(said: dict[str, Verdict]) -> Verdict:
     return "supports" if counts["supports"] > counts["contradicts"] else "contradicts"
 
 
-def _likeliest_plumage(judged: list[tuple[Phrase, dict[str, Verdict]]]) -> str:
+def _likeliest_plumage(judged: list[_Judged]) -> str:
     """A male does not contradict his species by being unlike the female."""
     leads: Counter[str] = Counter()
     for phrase, said in judged:
