@@ -87,9 +87,9 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
 
 def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, screenshot):
     address = start_app("--data", real_data / "cub-crops")[1]
-    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>zorbly</b> a white belly")
+    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>zorb</b> a white belly")
     expect(page.get_by_text("Read as:")).to_be_visible()
-    expect(page.locator("del", has_text="zorbly")).to_be_visible()
+    expect(page.locator("del", has_text="zorb")).to_be_visible()
     open_page(page, "Photo")
     upload(page, {"jay.jpg": jay.read_bytes()})
     expect(likeliest(page)).to_contain_text("Blue Jay")

@@ -39,10 +39,10 @@ def test_phrases_are_found_on_the_bird_and_places_answer_with_phrases(page, star
     assert shade_at(page, *crown) < 50 < shade_at(page, *belly)
     screenshot("phrase-true")
 
-    ask(page, "a red belly, <b>zorbly</b>")
+    ask(page, "a red belly, <b>zorb</b>")
     expect(answer).to_contain_text(re.compile(r"Unlikely \d+% .* belly"))
-    expect(answer.locator("del", has_text="zorbly")).to_be_visible()
-    expect(page.locator(".asked")).to_contain_text("<b>zorbly</b>")
+    expect(answer.locator("del", has_text="zorb")).to_be_visible()
+    expect(page.locator(".asked")).to_contain_text("<b>zorb</b>")
     expect(page).to_have_url(re.compile(r"phrase=a(\+|%20)red"))
     expect(page.get_by_label("Phrases from")).to_have_value("the photo's own marks")
     assert shade_at(page, *belly) < shade_at(page, *crown)

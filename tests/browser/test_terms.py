@@ -108,6 +108,7 @@ def test_the_readers_heatmap_stands_beside_the_papers_and_its_crops_follow_the_s
     assert learnt.bounding_box()["y"] == chart(page, "heatmap").bounding_box()["y"]
 
     enter(page, "Search terms", "crimson crest, red crown")
+    expect(learnt.locator("g.ytick", has_text="crimson crest")).to_be_visible()
     click_cell(page, "red crown", "head", "learnt")
     expect(crops).to_contain_text("Head crops that show “red crown”")
     choose(page, "Species", "Cardinal")
