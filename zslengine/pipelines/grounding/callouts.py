@@ -12,7 +12,7 @@ from zslengine.birds.phrases.phrase import Phrase
 from zslengine.birds.phrases.verdicts import Verdict, verdicts
 
 MOST_PHRASES, PER_PLACE = 9, 2
-REPEATED_UP_TO = 6  # phrases on the plate
+SPARSE_BELOW = 6  # only a plate with fewer phrases takes long or repeated ones
 LONG_FROM = 36  # characters
 # Where a head's pattern lies, if not on the crown.
 _HEAD_PLACES = {"eyebrow": "eye", "eyering": "eye", "eyeline": "eye", "masked": "eye", "malar": "throat"}
@@ -45,7 +45,8 @@ def callouts(phrases: Sequence[Phrase], marks: np.ndarray, in_view: Sequence[str
     def tie(phrase: Phrase, said: dict[str, Verdict], room: int, *, once: bool) -> None:
         everywhere = [own.phrase for place in tied.values() for own in place]
         is_said = any(_say_the_same(phrase, other) for other in everywhere)
-        if len(everywhere) >= (MOST_PHRASES if once else REPEATED_UP_TO) or (once and is_said):
+        most = MOST_PHRASES if once and len(phrase.text) < LONG_FROM else SPARSE_BELOW
+        if len(everywhere) >= most or (once and is_said):
             return
         for place, own in tied.items():
             if place in said and len(own) < room and (said[place] == _usual(said) or not once):
@@ -79,8 +80,14 @@ def _without_rivals(judged: list[_Judged]) -> list[_Judged]:
     """
     affirmed = {mark for phrase, _ in judged if not phrase.negated and phrase.scope != "bird" for mark in phrase.marks}
     on_parts = [own for own in judged if own[0].scope != "bird" and not (own[0].negated and affirmed & {*own[0].marks})]
-    # No one place can judge "black and white".
-    plain = [own for own in judged if own[0].scope == "bird" and len({mark.value for mark in own[0].marks}) == 1]
+    # No one place can judge "black and white", and a red bird may have the black wings that the text gives it.
+    coloured = {mark.feature for mark in affirmed if mark.kind == "colour"}
+    plain = [
+        (phrase, rest)
+        for phrase, said in judged
+        if phrase.scope == "bird" and len({mark.value for mark in phrase.marks}) == 1
+        if (rest := {place: verdict for place, verdict in said.items() if place not in coloured})
+    ]
     return on_parts + sorted(plain, key=lambda own: -list(own[1].values()).count("supports"))[:1]
 
 
