@@ -95,8 +95,6 @@ else:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         label, word_list = choose_terms(links.text)
-    if word_list:
-        st.caption("The filter is a fixed word list, not learnt.")
     if by_article.open:
         lists, article = st.columns([8, 7], gap="medium")
         kept_and_suppressed(run, lists, article, links, label, word_list)

@@ -52,7 +52,8 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
     page.get_by_text("Per term").click()
     expect(chart(page, "heatmap").get_by_text("share", exact=True).first).to_be_visible()
 
-    click_cell(page, rows(page)[1], "tail")
+    ticks = chart(page, "heatmap").locator("g.ytick").all()  # Plotly keeps them in the order that it first drew them
+    click_cell(page, sorted(ticks, key=lambda tick: tick.bounding_box()["y"])[1].text_content(), "tail")
     enter(page, "Search terms", "yellow")
     expect(chart(page, "heatmap").locator("g.ytick").filter(has_not_text="yellow")).to_have_count(0)
     click_cell(page, "yellow", "breast")

@@ -26,7 +26,7 @@ SCALE_HELP = (
 CLUSTER_HELP = "Put terms side by side that link to the same parts in the same proportions."
 
 
-class View(NamedTuple):
+class HeatmapView(NamedTuple):
     """Of both heatmaps."""
 
     search: str
@@ -35,17 +35,19 @@ class View(NamedTuple):
     rows: int
 
 
-def choose_view() -> View:
+def choose_view() -> HeatmapView:
     search = st.text_input(
         "Search terms", placeholder="bill, tail, yellow", key="search", max_chars=200, width=150, **IN_ADDRESS
     )
     scale = st.pills("Scale", list(connectivity.SCALES), key="scale", help=SCALE_HELP, **IN_ADDRESS)
     count = st.select_slider("Terms shown", COUNTS, key="count", width=120, **IN_ADDRESS)
     cluster = st.toggle("Cluster rows", key="cluster", help=CLUSTER_HELP, **IN_ADDRESS)
-    return View(search.strip(), scale, cluster, count)
+    return HeatmapView(search.strip(), scale, cluster, count)
 
 
-def term_by_part(view: View, links: TermLinks, label: int | None, word_list: str | None, cell: Cell | None) -> None:
+def term_by_part(
+    view: HeatmapView, links: TermLinks, label: int | None, word_list: str | None, cell: Cell | None
+) -> None:
     st.markdown("**The paper's model:** terms, from articles")
     text, strengths, search = links.text, links.strengths, view.search
     in_scope = text.weights.any(axis=0)
@@ -86,6 +88,8 @@ def term_by_part(view: View, links: TermLinks, label: int | None, word_list: str
         f"{len(columns)} of {allowed.sum() + (~allowed[columns]).sum():,} terms, {order}. "
         f"{'Scroll the heatmap for more. ' * scrolls}{explanation}. "
         f"The model kept {linked.sum():,} of {in_scope.sum():,} terms; a blank row is one that it suppressed."
+        + " *Only* filters by a fixed word list, which is not learnt."
+        * bool(word_list)
     )
 
 
@@ -93,7 +97,7 @@ def clickable_heatmap(
     key: str,
     description: str,
     table: tuple[list[str], list[str], np.ndarray],
-    view: View,
+    view: HeatmapView,
     cell: Cell | None,
     choose: Callable[[str, str], None],
 ) -> None:

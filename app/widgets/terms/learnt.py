@@ -7,7 +7,7 @@ import streamlit as st
 
 from widgets.common.description import built_in_reader
 from widgets.common.text import literal
-from widgets.terms.heatmap import View, clickable_heatmap, show_body_words
+from widgets.terms.heatmap import HeatmapView, clickable_heatmap, show_body_words
 from zslengine.analysis.terms import connectivity
 from zslengine.analysis.terms.learnt import BODY_WORDS, learnt_body_words, phrase_links
 from zslengine.birds.phrases.maps import PhraseLinks
@@ -17,7 +17,7 @@ from zslengine.methods.registry import built_in_that, notes_of
 COMMONEST = 150  # of the captions' phrases, from which the heatmap chooses unless more are asked for
 
 
-def phrase_by_part(view: View, species: str | None, word_list: str | None, chosen: str) -> None:
+def phrase_by_part(view: HeatmapView, species: str | None, word_list: str | None, chosen: str) -> None:
     """`species` is a class's name, and `chosen` the phrase to outline."""
     reader = built_in_reader()
     st.markdown("**The learnt reader:** phrases, from captions")
@@ -54,14 +54,14 @@ def _with(reader: PointsAtPhrases, links: PhraseLinks, typed: list[str]) -> Phra
     return PhraseLinks(new.phrases + links.phrases, links.parts, np.hstack([new.strengths, links.strengths]))
 
 
-def _rows(links: PhraseLinks, allowed: np.ndarray, view: View) -> np.ndarray:
+def _rows(links: PhraseLinks, allowed: np.ndarray, view: HeatmapView) -> np.ndarray:
     """Each part's first phrases. Its strongest would leave out whatever the reader is unsure of."""
     is_strongest = links.strengths == links.strengths.max(axis=0)
     rows = connectivity.strongest_terms(is_strongest / np.arange(1, len(allowed) + 1), allowed, view.rows)
     return connectivity.clustered(links.strengths, rows) if view.cluster else rows
 
 
-def _heatmap(reader: PointsAtPhrases, links: PhraseLinks, rows: np.ndarray, view: View, chosen: str) -> None:
+def _heatmap(reader: PointsAtPhrases, links: PhraseLinks, rows: np.ndarray, view: HeatmapView, chosen: str) -> None:
     shown = PhraseLinks([links.phrases[row] for row in rows], links.parts, links.strengths[:, rows])
     phrases, parts, strengths = _with(reader, shown, [chosen])
     cell = (chosen, parts[strengths[:, phrases.index(chosen)].argmax()]) if chosen in phrases else None
