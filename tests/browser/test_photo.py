@@ -87,7 +87,7 @@ def test_uploads_get_species_marks_reasons_and_terms(page, start_app, cardinal, 
 
 def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, screenshot):
     address = start_app("--data", real_data / "cub-crops")[1]
-    page.goto(f"{address}/describe?text=blue wings, a red breast and <b>zorb</b> a white belly")
+    page.goto(f"{address}/describe?text=a blue crown, a red breast and <b>zorb</b> a white belly")
     expect(page.get_by_text("Read as:")).to_be_visible()
     expect(page.locator("del", has_text="zorb")).to_be_visible()
     open_page(page, "Photo")
@@ -97,14 +97,14 @@ def test_parts_and_phrases_light_each_other_up(page, start_app, real_data, jay, 
     page.locator(".part[data-part=wing]").hover()
     screenshot("photo-hover")
     page.get_by_label("Phrases from").select_option("your description")
-    wings, breast = (page.locator(".phrase", has_text=text) for text in ("blue wings", "red breast"))
+    crown, breast = (page.locator(".phrase", has_text=text) for text in ("blue crown", "red breast"))
 
-    page.locator(".part[data-part=wing] b").hover()
-    expect(page.locator(".phrase.lit")).to_have_text(["✓blue wings"])
+    page.locator(".part[data-part=head] b").hover()
+    expect(page.locator(".phrase.lit")).to_have_text(["✓blue crown"])
     page.locator(".part[data-part=breast] b").hover()
     expect(page.locator(".phrase.lit")).to_have_text(["✗red breast"])
-    wings.hover()
-    expect(page.locator(".box.lit")).to_have_text(["wing"])
+    crown.hover()
+    expect(page.locator(".box.lit")).to_have_text(["head"])
     expect(breast).not_to_have_class(LIT)
     page.locator(".mark", has_text="bill").first.hover()
     expect(page.locator(".region")).to_be_visible()
