@@ -142,6 +142,7 @@ def test_one_of_several_birds_is_picked_or_cropped(page, start_app, cardinal, ja
     assert files == {"two-bird1-grounding.json", "two-bird2-grounding.json"}
     screenshot("photo-pick")
 
+    page.get_by_role("heading", level=1).scroll_into_view_if_needed()  # the downloads are further down
     frame = page.get_by_alt_text("The whole photo").bounding_box()
     page.mouse.move(frame["x"] + 2, frame["y"] + 2)
     page.mouse.down()
