@@ -38,7 +38,7 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
     page, other_page, start_app, real_data, screenshot
 ):
     remember_source("data", real_data / "cub-crops")
-    remember_source("articles", real_data / "wikipedia/tokenised")
+    remember_source("articles", real_data / "wikipedia/world")
     page.goto(start_app()[1] + "/terms?only=Visual+terms")
     expect(chart(page, "heatmap").locator("g.ytick")).to_have_count(21)
     expect(page.get_by_text("fixed word list")).to_be_visible()

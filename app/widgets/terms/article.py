@@ -10,7 +10,7 @@ from widgets.common.tables import downloads
 from widgets.terms.sources import articles_or_note
 from zslengine.analysis.terms.connectivity import WORD_LISTS
 from zslengine.analysis.terms.links import ArticleTerm, TermLinks
-from zslengine.analysis.terms.mentions import sections
+from zslengine.analysis.terms.mentions import sections, word_spans
 from zslengine.charts.marked_text import marked_article, marked_term
 from zslengine.store.run import RunFolder
 
@@ -51,6 +51,9 @@ def kept_and_suppressed(
             "**In the article**", help="Unmarked words are too common or too rare to be terms, or are filtered."
         )
         if articles := articles_or_note(run, links.text.classes, "Marking the text"):
+            present = {word for word, _, _ in word_spans(articles[label])}
+            if lacking := sum(each.term not in present for each in every):
+                st.caption(f"This is not the text that the run learnt from: it lacks {lacking:,} of those terms.")
             part_of = {each.term: each.part for each in terms}
             blocks = (
                 _block(f"<b>{marked_article(title, part_of)}</b> {marked_article(body, part_of)}")
