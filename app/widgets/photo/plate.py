@@ -65,7 +65,9 @@ def _with_phrase(found: Grounding, plate: dict[str, Any], suggestions: list[str]
             width=330,
         ).strip()
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="answer"):
-            asked = _answer(found, text) if text else _offer(suggestions)
+            asked = _answer(found, text) if text else None
+            if not text:
+                _offer(suggestions)
     component("field_guide", "spotlight", "callouts", "pointing")(key="field-guide", data=plate | {"asked": asked})
 
 

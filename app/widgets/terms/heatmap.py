@@ -50,7 +50,7 @@ def term_by_part(
 ) -> None:
     st.markdown("**The paper's model:** terms, from articles")
     text, strengths, search = links.text, links.strengths, view.search
-    in_scope = text.weights.any(axis=0)
+    in_scope = np.asarray(text.weights.any(axis=0))
     explanation = "*Strength* is the size of the weights that link a term to a part"
     if label is not None:
         strengths, in_scope = strengths * text.weights[label], text.weights[label] > 0

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 # A species fits if some of its photos fit well, as its females may. Higher values heed the best photos more.
 BEST_PHOTOS = 24
-SHOWS_FROM = 0.5  # standard deviations above the usual photo
+SHOWS_FROM = 1.0  # standard deviations above the usual photo
 
 _SITE_OF_MARK = [(*FEATURES, "head").index(mark.feature) for mark in MARKS]  # the crown stands for the head
 
