@@ -1,9 +1,11 @@
+import re
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect
 
 from tests.support.pages import chart, choose, downloaded, enter, open_tab
+from zslengine.analysis.terms.connectivity import WORD_LISTS
 from zslengine.birds.anatomy import ANATOMIES
 from zslengine.store.catalogue import built_in
 
@@ -38,7 +40,8 @@ def test_terms_can_be_searched_overall_and_for_one_species(page, start_app, scre
     expect(terms).to_have_count(21)
     screenshot("terms")
     page.get_by_text("Colours").click()
-    expect(terms.get_by_text("yellow", exact=True)).to_be_visible()
+    expect(terms.filter(has_not_text=re.compile("|".join(WORD_LISTS["Colours"])))).to_have_count(0)
+    expect(terms.first).to_be_visible()
     screenshot("terms-colours")
     page.get_by_text("Colours").click()
     search.fill("Albatross")
