@@ -79,7 +79,8 @@ def _numbers_before_numbers(file: Path, rows: list[Row], known: ClassNames) -> i
 
 
 def _names_each_once(cells: list[str], known: ClassNames) -> bool:
-    spare, named = len(cells) - len(known), set()
+    spare = len(cells) - len(known)
+    named: set[str] = set()
     for cell in cells:
         if not (meant := known.meant_by(cell)):
             spare -= 1
