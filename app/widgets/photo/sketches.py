@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from widgets.common.description import built_in_reader
 from widgets.common.runs import BY_CONTENT
 from widgets.common.sketches import STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import PhotoQuery
-from widgets.photo.source import linked_photo
+from widgets.photo.source import linked
 from zslengine.analysis.results.predictions import has_predictions, predictions_table
 from zslengine.analysis.stored_birds import StoredBird
 from zslengine.birds.anatomy import BIRD
@@ -26,10 +27,10 @@ EXAMPLE = "Scarlet Tanager"  # an unseen species
 
 def show_stored_grounding(runs: GroundingRuns) -> None:
     """Of the photo or the sample's species that the address names, or else of an example."""
-    birds, asked = birds_of(runs[FindsParts]), linked_photo()
+    birds, asked = birds_of(runs[FindsParts]), linked("photo")
     if birds is None:
         return
-    path = asked if asked in birds else birds.example_of(st.query_params.get("sample", "")) or birds.example_of(EXAMPLE)
+    path = asked if asked in birds else birds.example_of(linked("sample")) or birds.example_of(EXAMPLE)
     if path is None:
         return
     bird, namer = birds[path], naming_run(runs)
@@ -57,10 +58,11 @@ def _answers(namer: RunFolder) -> dict[str, str]:
 
 def _part_line(bird: StoredBird, part: str) -> str:
     columns = [at for at in named_marks(bird.marks[None])[0] if at >= 0 and MARKS[at].part == part]
+    common = built_in_reader().common_marks()
     marks = [
         f'{MARKS[at].phrase} <span style="opacity:.7">{min(bird.marks[at], 0.99):.0%}</span>'
         for at in columns
-        if bird.marks[at] >= SHOWN_FROM
+        if bird.marks[at] >= SHOWN_FROM and not common[at]
     ]
     return (
         f'<p style="font-size:.875rem;margin:0 0 .4rem;padding-left:.5rem;border-left:4px solid {PART_COLOURS[part]}">'
