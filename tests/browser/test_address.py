@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.explorer import drawn
 from tests.support.made_up_runs import made_up_run
 from tests.support.pages import chart, choose, enter, open_page, open_tab, settled
+from zslengine.analysis.results.comparison import recognisers
 from zslengine.manage.editing import rename_run
 
 ON_SCREEN = """() => {
@@ -114,7 +115,7 @@ def use_results(page):
     choose(page, "Run", "cub-pzsc")
     expect(page).to_have_url(re.compile("confused=cub-pzsc"))
     page.get_by_test_id("stMultiSelect").get_by_role("button", name=re.compile("cub-pzsc")).click()
-    return {"view": "Confusions", "runs": ["cub-aibe", "cub-transport", "cub-phrases"]}
+    return {"view": "Confusions", "runs": [run.name for run in recognisers() if run.name != "cub-pzsc"]}
 
 
 # A page's title in the menu, words of its heading, and what uses it and gives the parameters that should result.
