@@ -75,7 +75,7 @@ def test_a_click_shows_crops_and_sentences_and_a_link_brings_them_back(
     expect(page).not_to_have_url(re.compile("only="))
     open_tab(page, "Kept and suppressed")
     expect(chart(page, "article").locator("s").first).to_be_attached()
-    struck = set(chart(page, "article").locator("s").all_text_contents())
+    struck = {word.lower() for word in chart(page, "article").locator("s").all_text_contents()}
     assert struck == set(chart(page, "suppressed").inner_text().split(", "))
     screenshot("terms-article")
     assert too_wide(page) == []

@@ -25,6 +25,7 @@ def phrase_by_part(view: HeatmapView, species: str | None, word_list: str | None
     allowed = np.ones(len(links.phrases), bool)
     if view.search:
         links = _with(reader, links, re.split(r"\s*,\s*", view.search.lower()))
+        kind += " or in your search"
         allowed = connectivity.matching_terms(links.phrases, view.search)
     total = allowed.sum()
     if not view.search:
@@ -45,7 +46,7 @@ def _in_scope(reader: PointsAtPhrases, species: str | None, word_list: str | Non
         return phrase_links(reader, species), "phrases in this species' article"
     if word_list == "Body words":
         return reader.links(BODY_WORDS), "body words"
-    return phrase_links(reader), "phrases in the captions" + ", since it has no article on this species" * bool(species)
+    return phrase_links(reader), "phrases in the captions" + " (it has no article on this species)" * bool(species)
 
 
 def _with(reader: PointsAtPhrases, links: PhraseLinks, typed: list[str]) -> PhraseLinks:
