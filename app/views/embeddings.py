@@ -4,11 +4,12 @@ import streamlit as st
 
 from widgets.common.address import end_page
 from widgets.common.exports import export_menu
-from widgets.common.folders import link_to_downloads
+from widgets.common.folders import link_to_downloads, offer_folder
 from widgets.common.runs import show_protocol
 from widgets.common.tables import short_table
 from widgets.common.text import literal
 from widgets.embeddings.explorer import (
+    came_from_photos,
     choose_pair,
     class_downloads,
     photos_for,
@@ -53,6 +54,8 @@ for shown in (versus, run) if versus else (run,):
         show_protocol(shown)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(literal(photo_note), width="content")
+    if thumbnails is None and came_from_photos(pair.atlas.run):
+        offer_folder("data", pair.atlas.run)
     if thumbnails is None and pair.atlas.split.dataset == "CUB":
         link_to_downloads()
 serve_explorer(scene, thumbnails)

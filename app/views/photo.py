@@ -9,7 +9,7 @@ from widgets.common.guides import choose_guide
 from widgets.common.models import start_loading
 from widgets.photo.components import show_bird_picker
 from widgets.photo.downloads import show_downloads
-from widgets.photo.naming import name_bird, show_headline
+from widgets.photo.naming import name_bird, show_credit, show_headline
 from widgets.photo.paper_ranking import show_paper_ranking
 from widgets.photo.plate import show_plate
 from widgets.photo.run_choice import choose_runs
@@ -50,6 +50,7 @@ with main:
     if found is None:
         with st.container(key="headline"):
             st.warning("No bird found. If there is one, drag a box around it.", icon=":material/search_off:")
+            show_credit(query)
         show_bird_picker(query)
         end_page()
     named = name_bird(query, found, guide, runs)

@@ -1,5 +1,6 @@
 """What runs stored of each of CUB's photos: enough to sketch the bird where the photo is missing."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -62,13 +63,14 @@ class StoredBirds:
                 paths.setdefault(species_name(split.classes[split.labels[row]]), []).append(split.paths[row])
         return paths
 
-    def example_of(self, species: str) -> str | None:
+    def example_of(self, species: str, among: Container[str] | None = None) -> str | None:
         """Of its test photos, the one with the clearest marks among those that show the whole bird."""
 
         def clearness(path: str) -> tuple[int, float]:
             return self._in_view(self._row_of[path]), float((self._marks[path] ** 2).sum())
 
-        return max(self.posed.get(species, []), key=clearness, default=None)
+        paths = [path for path in self.posed.get(species, []) if among is None or path in among]
+        return max(paths, key=clearness, default=None)
 
     def _in_view(self, row: int) -> int:
         return min(int((self._keypoints[row][:, 2] >= VISIBLE_FROM).sum()), _IN_PROFILE)

@@ -32,6 +32,7 @@ class PhotoQuery:
     chosen: int = 0
     grounding: Grounding | None = None
     digest: str = ""  # of its file, where that is known
+    credit: str = ""  # as Markdown
     embeddings: dict[tuple[object, ...], np.ndarray] = field(default_factory=dict, repr=False)  # by model and box
     _answered: tuple[object, ...] = field(default=(), repr=False)
 

@@ -73,16 +73,20 @@ def _scene(contents: tuple[str, ...], _run: RunFolder, _versus: RunFolder | None
     return Scene(make_pair(_run, _versus))
 
 
+def came_from_photos(run: RunFolder) -> bool:
+    return run.manifest.dataset != OWN or run.manifest.backbone is not None
+
+
 def photos_for(scene: Scene) -> tuple[Thumbnails | None, str]:
     """The photos on disk, and either their credit or how to get them."""
     run, dataset = scene.pair.atlas.run, scene.pair.atlas.split.dataset
     if is_visitor():
         remedy = "Ask the owner of this app for them."
     elif dataset == OWN:
-        remedy = "Give their folder on the Train page."
+        remedy = "Give their folder."
     else:
-        remedy = "Download them on the Train page, or give their folder there."
-    if dataset == OWN and run.manifest.backbone is None:
+        remedy = "Download them, or give their folder."
+    if not came_from_photos(run):
         return None, "This run was trained on ready-made features, so there are no photos to show."
     if (folder := data_folder_of(run)) is None:
         whose = "this run" if dataset == OWN else dataset
@@ -113,7 +117,10 @@ def show_explorer(scene: Scene, thumbnails: Thumbnails | None, photo_note: str, 
         if (found := query.grounding) and DEFAULT_BACKBONE in found.wholes
     }
     can_sketch = stored_bird(scene.pair.atlas.run, scene.path(0)) is not None
-    note = for_viewer(photo_note) + f" {STAND_IN}" * (can_sketch and thumbnails is None)
+    note = for_viewer(photo_note)
+    if thumbnails is None:
+        has_field = came_from_photos(scene.pair.atlas.run) and not is_visitor()
+        note += " The field is at the foot of this page." * has_field + f" {STAND_IN}" * can_sketch
     data = {
         "scene": scene.data,
         "uploads": [upload for upload in placed.values() if upload],

@@ -39,7 +39,8 @@ def model_field(current: str) -> str:
 
 
 def evidence_cards(guide: FieldGuide) -> None:
-    for column, card in zip(st.columns(3, border=True), (_names, _descriptions, _photos), strict=True):
+    columns = st.container(key="evidence").columns(3, border=True)
+    for column, card in zip(columns, (_names, _descriptions, _photos), strict=True):
         with column.container(gap="xsmall"), reporting_errors():
             card(guide)
     if findings := (job := job_of(guide)) and job.result.get("findings"):

@@ -26,7 +26,7 @@ def to_first_page() -> None:
 
 def page_of_cells(count: int, per_row: int, gap: Literal["xsmall", "small"]) -> Iterator[tuple[int, DeltaGenerator]]:
     """Which of `count` items are on the open page, each with its cell. The pages' buttons go below."""
-    cards, per_page = st.container(), ROWS * per_row
+    cards, per_page = st.container(key="gallery"), ROWS * per_row
     with st.container(horizontal_alignment="center"):
         page = st.pagination(math.ceil(count / per_page), key="page", bind="query-params")
     for start in range((page - 1) * per_page, min(page * per_page, count), per_row):

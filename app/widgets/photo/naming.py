@@ -45,9 +45,16 @@ def show_headline(
             help=None if is_standing else "Clear *Run* first: guides use the built-in runs.",
         ):
             add_species(guide.name, example_of(found, query.bird_digest()))
+        show_credit(query)
     if overruled:
         remedy = " If the model cannot know this name, such as a nickname, change to no model on the Guides page."
         st.caption("The evidence, which this page and its downloads show, says otherwise." + remedy * bool(guide.model))
+
+
+def show_credit(query: PhotoQuery) -> None:
+    """In the headline, which is above the photo in every tab and at every width."""
+    if query.credit:
+        st.caption(query.credit, width="content")
 
 
 def _overruled(named: Grounding | None, guide: FieldGuide, digest: str) -> str | None:

@@ -53,20 +53,24 @@ def show_plate(query: PhotoQuery, found: Grounding, named: Grounding | None, own
 def _with_phrase(found: Grounding, plate: dict[str, Any], suggestions: list[str]) -> None:
     """A new phrase runs only this again."""
     with st.container(horizontal=True, vertical_alignment="center", key="asking"):
-        text = st.text_input(
-            "Find a phrase on this bird",
-            placeholder="Type any phrase to find it on the bird",
-            label_visibility="collapsed",
-            type="search",
-            live=True,
-            key="phrase",
-            bind="query-params",
-            persist_state="page",
-            width=330,
-        ).strip()
+        text = phrase_field()
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="answer"):
             asked = _answer(found, text) if text else _offer(suggestions)
     component("field_guide", "spotlight", "callouts", "pointing")(key="field-guide", data=plate | {"asked": asked})
+
+
+def phrase_field() -> str:
+    return st.text_input(
+        "Find a phrase on this bird",
+        placeholder="Type any phrase to find it on the bird",
+        label_visibility="collapsed",
+        type="search",
+        live=True,
+        key="phrase",
+        bind="query-params",
+        persist_state="page",
+        width=330,
+    ).strip()
 
 
 def _offer(suggestions: list[str]) -> None:

@@ -26,13 +26,14 @@ def choose_sample() -> PhotoQuery | None:
         with reporting_errors(), st.spinner("Fetching from Wikimedia Commons"):
             require_owner()
             fetch_samples(sorted(_lacking(), key=lambda other: other.title != title), os.environ.get(MIRROR_VARIABLE))
+            st.rerun()  # the tour has spoken of a sketch
     if title and (credit := listed[title].credit()):
         sample = listed[title]
-        credited = literal(f"Photo by {credit.author}, {credit.licence}")
-        st.caption(f"{credited}, from [Wikimedia Commons]({sample.page}).")
         kept = st.session_state.setdefault("samples", {})
         if title not in kept:
-            kept[title] = PhotoQuery(sample.photo.name, read_photo(sample.photo))
+            by = literal(f"Photo by {credit.author}, {credit.licence}")
+            credited = f"{by}, from [Wikimedia Commons]({sample.page})."
+            kept[title] = PhotoQuery(sample.photo.name, read_photo(sample.photo), credit=credited)
         return kept[title]
     if _lacking() and is_visitor():
         st.info(f"The owner of this app has not fetched {'this sample' if title else 'every sample'}.")

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from widgets.common.description import built_in_reader
+from widgets.common.description import built_in_reader, show_unused
 from widgets.common.runs import BY_CONTENT
 from widgets.common.sketches import STAND_IN, birds_of, show_beside_claims, show_sketch
 from widgets.common.text import literal, seen_badge
 from widgets.common.uploads import PhotoQuery
+from widgets.photo.plate import phrase_field
 from zslengine.analysis.results.predictions import has_predictions, predictions_table
 from zslengine.analysis.stored_birds import StoredBird
 from zslengine.birds.anatomy import BIRD
 from zslengine.birds.marks.vocabulary import MARKS, named_marks
 from zslengine.birds.phrases.phrase import Phrase
 from zslengine.charts.style import PART_COLOURS
+from zslengine.core.errors import UserError
 from zslengine.data.dataset import species_name
 from zslengine.methods.model import FindsParts
 from zslengine.pipelines.grounding.result import SHOWN_FROM, Grounding
@@ -35,9 +37,13 @@ def show_stored_grounding(runs: GroundingRuns) -> None:
     bird, namer = birds[path], naming_run(runs)
     lead = "That photo, as the run stored it" if path == asked else "Meanwhile, one of CUB's birds as the run stored it"
     st.markdown(f"{lead}: **{literal(bird.species)}** {seen_badge(bird.seen)}")
+    with st.container(horizontal=True, vertical_alignment="center", key="asking"):
+        text = phrase_field()
+        with st.container(gap=None, key="answer"):
+            asked_part = _stored_answer(bird, text) if text else None
     picture, notes = st.columns([3, 2])
-    with picture:
-        show_sketch(bird, boxed=True, large=True)
+    with picture.container(key="stored-bird"):
+        show_sketch(bird, boxed=bool(asked_part or not text), only=asked_part, large=True)
     notes.html("".join(_part_line(bird, part) for part in BIRD.parts))
     if named := _answers(namer).get(path):
         caveat = " That run saw test photos without their labels." * namer.manifest.transductive
@@ -48,6 +54,24 @@ def show_stored_grounding(runs: GroundingRuns) -> None:
         else "Only test photos have a stored pose."
     )
     st.caption(f"Stands in for {literal(path)}. {STAND_IN} {pose}")
+
+
+def _stored_answer(bird: StoredBird, text: str) -> str | None:
+    """Says what the reader can tell without the photo, and gives the part that it looks at, if any."""
+    reader = built_in_reader()
+    try:
+        reader.check_phrase(text)
+        unused = reader.describe(text).unused
+    except UserError as error:
+        st.caption(literal(str(error)))
+        return None
+    responses, links = reader.responses(text), reader.links([text])
+    beaten = int(100 * (responses < responses[reader.split.paths.index(bird.path)]).mean())
+    part = links.parts[links.strengths.argmax()] if links.phrases else None
+    where = f" The reader looks for it on the **{part}**." if part else ""
+    st.markdown(f"It fits this photo better than **{beaten}%** of CUB's.{where}")
+    show_unused(unused)
+    return part
 
 
 @st.cache_resource(max_entries=2, show_spinner=False, hash_funcs=BY_CONTENT)

@@ -95,8 +95,9 @@ def _from_data_set(namer: RunFolder) -> PhotoQuery | None:
     row, split = dataset.paths.index(path), read_split(namer)
     roles = _TRANSDUCTIVE_ROLES if namer.manifest.transductive else _ROLES
     role = roles[Role(split.roles[split.paths.index(path)])] if path in split.paths else ""
-    credit = f" Photo by {dataset.photographers[row]}." if dataset.photographers else ""
-    st.caption(literal(f"Labelled {species_name(dataset.classes[dataset.labels[row]])}. {role}{credit}"))
+    st.caption(literal(f"Labelled {species_name(dataset.classes[dataset.labels[row]])}. {role}"))
     if st.session_state.get("picked_file") != dataset.file(row):
-        st.session_state.update(picked=PhotoQuery(path, read_photo(dataset.file(row))), picked_file=dataset.file(row))
+        credit = literal(f"Photo by {dataset.photographers[row]}.") if dataset.photographers else ""
+        picked = PhotoQuery(path, read_photo(dataset.file(row)), credit=credit)
+        st.session_state.update(picked=picked, picked_file=dataset.file(row))
     return st.session_state["picked"]

@@ -4,6 +4,7 @@ import streamlit as st
 
 from widgets.common.address import amend_address, just_arrived
 from widgets.tour.steps import STEPS, Step
+from zslengine.core.workspace import bundled
 
 
 def tour(page_title: str) -> None:
@@ -18,7 +19,10 @@ def tour(page_title: str) -> None:
     step = STEPS[at]
     if just_arrived() and list(st.query_params) == ["tour"]:
         amend_address(step.view())
-    words, controls = st.bottom.container(key="tour").columns([4, 1], vertical_alignment="center")
+    with st.bottom.container(key="tour"):
+        words, controls = st.columns([4, 1], vertical_alignment="center")
+        script = (bundled("assets") / "tour.js").read_text(encoding="utf-8")
+        st.components.v2.component("tour", js=script)(key="tour-script", data={"step": name, "subject": step.subject})
     words.markdown(f"**{at + 1} of {len(STEPS)}. {step.title}.** {step.words()}")
     with controls.container(horizontal=True, gap="xxsmall", vertical_alignment="center", horizontal_alignment="right"):
         if at > 0:
@@ -29,7 +33,8 @@ def tour(page_title: str) -> None:
 
 
 def _link(step: Step, label: str, icon: str) -> None:
-    st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params={"tour": step.name, **step.view()})
+    """The step fills in its view on arrival, so no page reads data for the sake of a link."""
+    st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params={"tour": step.name})
 
 
 def _end() -> None:
