@@ -13,6 +13,7 @@ from widgets.photo.naming import name_bird, show_credit, show_headline
 from widgets.photo.paper_ranking import show_paper_ranking
 from widgets.photo.plate import show_plate
 from widgets.photo.run_choice import choose_runs
+from widgets.photo.samples import SAMPLE
 from widgets.photo.sketches import show_claimed_and_seen, show_stored_grounding
 from widgets.photo.source import choose_photo
 from widgets.photo.species import show_evidence, show_species, show_why
@@ -36,11 +37,12 @@ with main, st.container():
     if guide.name != CUB:
         offer_names(guide)
 if query is None:
-    main.info(
-        "Upload a photo to see the bird's likeliest species, its seven parts and their *field marks*: the colours, "
-        "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
-        icon=":material/add_a_photo:",
-    )
+    if st.session_state["source"] != SAMPLE:
+        main.info(
+            "Upload a photo to see the bird's likeliest species, its seven parts and their *field marks*: the colours, "
+            "patterns and shapes that birders go by. Your photos stay in memory, and are never saved.",
+            icon=":material/add_a_photo:",
+        )
     with main:
         show_stored_grounding(runs)
     end_page()

@@ -51,7 +51,7 @@ def entries(page):
 
 
 def use_embeddings(page):
-    page.get_by_role("link", name="Take the tour").click()
+    page.evaluate("dispatchEvent(new CustomEvent('zsl-go', {detail: './?tour=gap'}))")
     expect(page.locator(".chip")).to_have_count(1)
     page.get_by_label("Layout", exact=True).select_option("umap")
     page.get_by_role("button", name="Clear", exact=True).click()

@@ -18,7 +18,7 @@ class Step:
 
 
 _BIRD = ".plate .frame, .st-key-stored-bird img"
-_TERM = {"only": "Visual terms", "term": "yellow", "part": "breast"}
+_TERM = {"only": "Visual terms", "term": "yellow"}
 
 STEPS = (
     Step("marks", "photo", "A bird", words.marks, _BIRD, bird_view),

@@ -50,7 +50,8 @@ def captions() -> str:
     share = percent(built_in_that(PointsAtPhrases).metrics["phrase_links"])
     return (
         "The reader makes such links for whole phrases, from captions that the papers did not have. Of the captions' "
-        f"common two-word phrases that name a part, {share} attend most to that part. Click a cell for the birds that show it."
+        f"common two-word phrases that name a part, {share} attend most to that part. "
+        "Click a cell for the birds that show it."
     )
 
 
@@ -66,9 +67,10 @@ def describe() -> str:
 def gap() -> str:
     species, without, with_usa = most_helped()
     return (
-        f"The {literal(species)} is unseen, and each dot is a photo of it. A model called AIBE turns its description "
-        "into a diamond, or *semantic centre*, which should lie among the dots. In the first map it misses, and "
-        f"{percent(without)} are named rightly. In the second, {percent(with_usa)} are: no species gains more."
+        f"The {literal(species)} is unseen. The coloured dots are its photos. A model called AIBE turns its "
+        "description into a diamond, or *semantic centre*, which should lie among them. In the first map it "
+        f"misses, and {percent(without)} are named rightly. In the second, {percent(with_usa)} are: "
+        "no species gains more."
     )
 
 
