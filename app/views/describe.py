@@ -59,6 +59,8 @@ with side:
     read = dict.fromkeys(map(reading_of, described.phrases))
     st.caption(f"**Read as:** {literal('; '.join(read) or 'a kind of bird, with nothing on its looks')}.")
     show_unused(described.unused)
+further = side.container(key="further")
+with further:
     with st.container(width=260):
         show_claims(described.phrases, "your description")
     if st.button("Save as a species", icon=":material/bookmark_add:"):
@@ -78,7 +80,7 @@ with main:
     show_protocol(run)
 
 if can_ground(run):
-    with side:
+    with further:
         upload_field("Let it compete on your own photos")
         for query in reversed(uploads().values()):
             grounding = query.ground(grounding_runs(run))

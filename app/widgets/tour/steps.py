@@ -26,8 +26,8 @@ STEPS = (
     Step("parts", "parts", "The parts", words.parts, ".st-key-gallery img"),
     Step("words", "terms", "Words from articles", words.terms, ".st-key-heatmap", lambda: _TERM),
     Step("captions", "terms", "Words from captions", words.captions, ".st-key-learnt", lambda: {"phrase": PHRASE}),
-    Step("describe", "describe", "A new species", words.describe, ".st-key-ranked-photos img"),
+    Step("describe", "describe", "A new species", words.describe, ".st-key-ranked-photos > div"),
     Step("gap", "embeddings", "The gap", words.gap, ".panels", lambda: {"species": most_helped()[0]}),
-    Step("usa", "embeddings", "Closing the gap", words.usa, ".stage"),
+    Step("usa", "embeddings", "Closing the gap", words.usa, ".play"),
     Step("guides", "guides", "Your own birds", words.guides, ".st-key-evidence"),
 )

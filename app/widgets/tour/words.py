@@ -67,7 +67,7 @@ def describe() -> str:
 def gap() -> str:
     species, without, with_usa = most_helped()
     return (
-        f"The {literal(species)} is unseen. The coloured dots are its photos. A model called AIBE turns its "
+        f"The {literal(species)} is unseen. Its photos cluster at the ring. A model called AIBE turns its "
         "description into a diamond, or *semantic centre*, which should lie among them. In the first map it "
         f"misses, and {percent(without)} are named rightly. In the second, {percent(with_usa)} are: "
         "no species gains more."
