@@ -5,7 +5,7 @@ const MARGIN = 8;
 const MILLISECONDS = 200;
 const ACTS = ["wheel", "pointerdown", "keydown"];
 
-let following = { step: "", stop: () => {} };
+let following = { words: "", stop: () => {} };
 
 /** @param {string} id */
 function byTestId(id) {
@@ -30,20 +30,23 @@ function reveal(selector) {
   const [bar, header] = ["stBottom", "stHeader"].map((id) => byTestId(id)?.getBoundingClientRect());
   const main = document.querySelector(".stMain");
   const subject = main && find(main, selector)?.getBoundingClientRect();
-  if (!(bar && header && subject?.height)) return;
+  if (!(main && bar && header && subject?.height)) return;
   main.scrollTop += Math.min(subject.bottom + MARGIN - bar.top, subject.top - MARGIN - header.bottom);
 }
 
-/** @param {{data: {step: string, subject: string}}} component */
+/**
+ * New words start afresh, as when a photo has taken the place of a sketch.
+ * @param {{data: {words: string, subject: string}}} component
+ */
 export default function ({ data }) {
-  if (following.step !== data.step) {
+  if (following.words !== data.words) {
     following.stop();
     const timer = setInterval(reveal, MILLISECONDS, data.subject);
-    following = { step: data.step, stop: () => clearInterval(timer) };
+    following = { words: data.words, stop: () => clearInterval(timer) };
     for (const act of ACTS) addEventListener(act, following.stop, { capture: true, once: true });
   }
   return () => {
     following.stop();
-    following.step = "";
+    following.words = "";
   };
 }

@@ -39,7 +39,7 @@ def test_every_step_shows_its_subject_on_a_phone_with_no_data_and_no_network(pag
     sketch = page.get_by_role("img", name=re.compile("^A sketch of [A-Z]")).first
     for step, says, subjects in (
         ("marks", "A sketch stands in", [tanager]),
-        ("phrase", "black wings", [tanager, page.get_by_text("looks for it on the wing")]),
+        ("phrase", "black tail", [tanager, page.get_by_text("looks for it on the tail")]),
         ("parts", figure("detector", "pck"), [sketch]),
         ("words", figure("pzsc", "zsl"), [chart(page, "heatmap")]),
         ("captions", figure("reader", "phrase_links"), [chart(page, "learnt")]),
@@ -84,7 +84,7 @@ def test_the_tour_opens_a_photo_of_cub_or_a_sample_once_it_can(page, start_app, 
         expect(page.get_by_text("CC BY-SA 4.0, from")).to_be_visible()
 
     go_on(page)
-    expect(page.locator(".asked")).to_contain_text("black wings")
+    expect(page.locator(".asked")).to_contain_text("black tail")
     expect(page).to_have_url(re.compile("sample=Scarlet"))
     for size in (LAPTOP, PHONE):
         page.set_viewport_size(size)

@@ -19,11 +19,12 @@ def tour(page_title: str) -> None:
     step = STEPS[at]
     if just_arrived() and list(st.query_params) == ["tour"]:
         amend_address(step.view())
+    text = f"**{at + 1} of {len(STEPS)}. {step.title}.** {step.words()}"
     with st.bottom.container(key="tour"):
         words, controls = st.columns([4, 1], vertical_alignment="center")
         script = (bundled("assets") / "tour.js").read_text(encoding="utf-8")
-        st.components.v2.component("tour", js=script)(key="tour-script", data={"step": name, "subject": step.subject})
-    words.markdown(f"**{at + 1} of {len(STEPS)}. {step.title}.** {step.words()}")
+        st.components.v2.component("tour", js=script)(key="tour-script", data={"words": text, "subject": step.subject})
+    words.markdown(text)
     with controls.container(horizontal=True, gap="xxsmall", vertical_alignment="center", horizontal_alignment="right"):
         if at > 0:
             _link(STEPS[at - 1], "Back", ":material/arrow_back:")

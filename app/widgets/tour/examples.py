@@ -15,7 +15,7 @@ from zslengine.data.downloads.samples import samples
 from zslengine.methods.model import FindsParts, HasCentres
 from zslengine.methods.registry import built_in_that
 
-PHRASE = "black wings"  # true of the example
+PHRASE = "black tail"  # true of the example
 
 
 def bird_view() -> dict[str, str]:
