@@ -27,7 +27,7 @@ if sort := st.query_params.get("sort"):
     end_page()
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-title = top.container(width="stretch")
+title = top.container(width="stretch", key="map-title")
 with top:
     run, versus = choose_pair()
 scene = scene_of(run, versus)
