@@ -18,14 +18,14 @@ class Step:
 
 
 _BIRD = ".plate .frame, .st-key-stored-bird img"
-_TERM = {"only": "Visual terms", "term": "yellow"}
+_TERM, _PHRASE = {"only": "Visual terms", "term": "yellow"}, {"phrase": "black wings"}
 
 STEPS = (
     Step("marks", "photo", "A bird", words.marks, _BIRD, bird_view),
     Step("phrase", "photo", "Any phrase", words.phrase, _BIRD, lambda: bird_view() | {"phrase": PHRASE}),
     Step("parts", "parts", "The parts", words.parts, ".st-key-gallery img"),
     Step("words", "terms", "Words from articles", words.terms, ".st-key-heatmap", lambda: _TERM),
-    Step("captions", "terms", "Words from captions", words.captions, ".st-key-learnt", lambda: {"phrase": PHRASE}),
+    Step("captions", "terms", "Words from captions", words.captions, ".st-key-learnt", lambda: _PHRASE),
     Step("describe", "describe", "A new species", words.describe, ".st-key-ranked-photos > div"),
     Step("gap", "embeddings", "The gap", words.gap, ".panels", lambda: {"species": most_helped()[0]}),
     Step("usa", "embeddings", "Closing the gap", words.usa, ".play"),
