@@ -33,7 +33,8 @@ def test_every_page_opens_and_claims_no_accuracy(tmp_path, tiny_backbone, monkey
 
     remember_source("data", data)
     for page in ("embeddings", "describe", "parts", "train"):  # the built-in runs take no photo from this folder
-        assert not open_page(page).get("image")
+        shown = [image.url for element in open_page(page).get("image") for image in element.proto.imgs]
+        assert all(url.startswith("data:image/svg") for url in shown)  # sketches
 
 
 def test_a_visitor_sees_own_photos_only_once_the_owner_points_the_app_at_them(tmp_path, tiny_backbone, monkeypatch):
