@@ -40,7 +40,7 @@ def test_every_step_shows_its_subject_on_a_phone_with_no_data_and_no_network(pag
     for step, says, subjects in (
         ("marks", "A sketch stands in", [tanager]),
         ("phrase", "black tail", [tanager, page.get_by_text("looks for it on the tail")]),
-        ("parts", figure("detector", "pck"), [sketch]),
+        ("parts", figure("detector", "pck"), [tanager.first]),
         ("words", figure("pzsc", "zsl"), [chart(page, "heatmap")]),
         ("captions", figure("reader", "phrase_links"), [chart(page, "learnt")]),
         ("describe", figure("reader", "zsl"), [sketch]),
@@ -78,6 +78,8 @@ def test_the_tour_opens_a_photo_of_cub_or_a_sample_once_it_can(page, start_app, 
         is_shown(page, photo)
         expect(page).to_have_url(re.compile("photo=.*Scarlet_Tanager"))
         expect(bar).not_to_contain_text("sketch")
+        page.set_viewport_size({"width": 900, "height": 800})
+        is_shown(page, page.locator(".plate:not(.beside) .callout").first)
 
         page.goto(f"{url}/photo?tour=marks&sample=Scarlet+Tanager")
         page.get_by_role("button", name="Fetch the samples").click()

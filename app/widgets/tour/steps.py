@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from widgets.photo.sketches import EXAMPLE
 from widgets.tour import words
 from widgets.tour.examples import PHRASE, bird_view, most_helped
 
@@ -18,12 +19,14 @@ class Step:
 
 
 _BIRD = ".plate .frame, .st-key-stored-bird img"
+# In a narrow window the marks are listed below the photo.
+_MARKED_BIRD = ".beside .frame, .plate:not(.beside) .callout, .st-key-stored-bird img"
 _TERM, _PHRASE = {"only": "Visual terms", "term": "yellow"}, {"phrase": "black wings"}
 
 STEPS = (
-    Step("marks", "photo", "A bird", words.marks, _BIRD, bird_view),
+    Step("marks", "photo", "A bird", words.marks, _MARKED_BIRD, bird_view),
     Step("phrase", "photo", "Any phrase", words.phrase, _BIRD, lambda: bird_view() | {"phrase": PHRASE}),
-    Step("parts", "parts", "The parts", words.parts, ".st-key-gallery img"),
+    Step("parts", "parts", "The parts", words.parts, ".st-key-gallery img", lambda: {"species": EXAMPLE}),
     Step("words", "terms", "Words from articles", words.terms, ".st-key-heatmap", lambda: _TERM),
     Step("captions", "terms", "Words from captions", words.captions, ".st-key-learnt", lambda: _PHRASE),
     Step("describe", "describe", "A new species", words.describe, ".st-key-ranked-photos > div"),
