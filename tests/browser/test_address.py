@@ -52,7 +52,9 @@ def entries(page):
 
 
 def use_embeddings(page):
-    page.evaluate("dispatchEvent(new CustomEvent('zsl-go', {detail: './?tour=gap'}))")
+    page.goto(f"{page.url}?tour=usa")
+    has_opened(page, "")
+    chart(page, "tour").get_by_role("link", name="Back").click()
     expect(page.locator(".chip")).to_have_count(1)
     page.get_by_label("Layout", exact=True).select_option("umap")
     page.get_by_role("button", name="Clear", exact=True).click()

@@ -14,7 +14,7 @@ def tour(page_title: str) -> None:
     offer = st.container(key="tour-offer", width="content")  # on the tour too, so that the page below keeps its place
     if at is None:
         with offer:
-            _link(STEPS[0], "Take the tour", ":material/explore:")
+            _link(STEPS[0], "Take the tour", ":material/explore:", with_view=False)
         return
     step = STEPS[at]
     if just_arrived() and list(st.query_params) == ["tour"]:
@@ -33,9 +33,10 @@ def tour(page_title: str) -> None:
         st.button("End", type="tertiary", icon=":material/close:", on_click=_end)
 
 
-def _link(step: Step, label: str, icon: str) -> None:
-    """The step fills in its view on arrival, so no page reads data for the sake of a link."""
-    st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params={"tour": step.name})
+def _link(step: Step, label: str, icon: str, *, with_view: bool = True) -> None:
+    """An open map heeds only the link's own view. The offer has none, so that no page reads data for its sake."""
+    query = {"tour": step.name, **(step.view() if with_view else {})}
+    st.page_link(f"views/{step.page}.py", label=label, icon=icon, query_params=query)
 
 
 def _end() -> None:
