@@ -106,7 +106,7 @@ def test_describe_ranks_photos_with_no_data_on_disk():
         ("train detector", "needs photos"),
         ("train marks", "needs photos"),
         ("describe migratory", "nothing visual"),
-        ("describe red-breasted --run cub-aibe", "Choose one of phrases"),
+        ("describe red-breasted --run cub-aibe", "Choose one of reader, phrases"),
         ("ground a.jpg --box 0 0 nan 9", "finite"),
         ("ground a.jpg --picture a.jpg", "new file"),
         ("evaluate nothing", "no run named 'nothing'"),

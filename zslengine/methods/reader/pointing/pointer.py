@@ -82,9 +82,10 @@ class Pointer:
     def colour_odds(self, sites: np.ndarray) -> np.ndarray:
         """(sites, families) for one bird. Not a number where the captions lack a word."""
         odds = np.full(self.colour_offsets.shape, np.nan)
-        for at, query in self.colour_queries.items():
-            odds[at] = self.colour_gain[0] * query.scores(sites) + self.colour_offsets[at]
-        return odds
+        if queries := self.colour_queries:  # scored together, since one at a time costs half a backbone pass
+            looks, attention, _ = map(np.array, zip(*queries.values(), strict=True))
+            odds[tuple(np.transpose([*queries]))] = logsumexp(looks @ sites.T, axis=1, b=attention)
+        return self.colour_gain[0] * odds + self.colour_offsets
 
     @cached_property
     def colour_queries(self) -> dict[tuple[int, int], Query]:
