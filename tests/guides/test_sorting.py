@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support.commands import wait_until
-from tests.support.guides import BIRDS, write_empty_photo, write_photos, zsl_here
+from tests.support.guides import BIRDS, DESCRIPTIONS, write_empty_photo, write_photos, zsl_here
 from zslengine.core.errors import UserError
 from zslengine.manage.caches import clear_caches
 from zslengine.pipelines.guide_jobs import sort_jobs, start_sorting
@@ -94,6 +94,7 @@ def test_a_visitors_correction_changes_nothing_on_disk(garden, trip, home):
 
 
 def test_review_starts_with_doubt_and_tells_the_rivals_apart(garden, trip):
+    change_guide("garden", lambda guide: guide.adding([Species("Twin", description=DESCRIPTIONS["Redbird"])]))
     folder = sort(trip, use=["descriptions"], alone=True)
     doubtful = folder.for_review()[: folder.counts["doubtful"]]
     assert {photo.status for photo in doubtful} == {"doubtful"}
