@@ -89,7 +89,7 @@ def test_a_pasted_list_names_a_bird_and_after_a_restart_sorts_a_folder(page, sta
         press(page, "Fetch articles")
         fill(page, "Your email address or web page", CONTACT)
         page.get_by_role("dialog").get_by_role("button", name="Fetch").click()
-        expect(page.get_by_text(re.compile("Descriptions 3 of 3"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"Descriptions 3 of 3(?!\d)"))).to_be_visible()
     for count, name in enumerate(ARTICLES, start=1):
         settled(page)
         choose(page, "Add or edit", name)
@@ -171,13 +171,13 @@ def test_a_guide_gets_its_model_when_asked_and_is_edited_and_packed(page, start_
         start_guide(page, "garden")
         give_file(page, "labels.txt", b"Turdus merula_Common Blackbird\r\nParus major_Great Tit\r\n")
         press(page, "Make the guide")
-        expect(page.get_by_text(re.compile("Names 0 of 2"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"Names 0 of 2(?!\d)"))).to_be_visible()
         expect(page.get_by_text("not zero-shot in the papers' sense")).to_be_visible()
         assert not downloaded(hub)
         screenshot("guides-no-model")
         press(page, "Download SigLIP (813 MB)")
         expect(page.get_by_test_id("stProgress")).to_be_visible()
-        expect(page.get_by_text(re.compile("Names 2 of 2"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"Names 2 of 2(?!\d)"))).to_be_visible()
         expect(page.get_by_test_id("stProgress")).to_have_count(0)
 
     choose(page, "Add or edit", "Great Tit")
@@ -187,7 +187,7 @@ def test_a_guide_gets_its_model_when_asked_and_is_edited_and_packed(page, start_
     expect(page.get_by_text("The text has nothing visual in it")).to_be_visible()
     fill(page, "Description", "A yellow breast and a black crown.")
     press(page, "Save")
-    expect(page.get_by_text(re.compile("Descriptions 1 of 2"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Descriptions 1 of 2(?!\d)"))).to_be_visible()
 
     from_menu(page, "More", "Pack")
     pack = download(page, "Download the pack").path().read_bytes()
@@ -200,7 +200,7 @@ def test_a_guide_gets_its_model_when_asked_and_is_edited_and_packed(page, start_
     expect(page.get_by_text("A packed guide")).to_be_visible()
     give_file(page, "garden.zslguide", pack)
     press(page, "Import the guide")
-    expect(page.get_by_text(re.compile("Descriptions 1 of 2"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Descriptions 1 of 2(?!\d)"))).to_be_visible()
     assert [(row["Species"], row["Scientific name"]) for row in rows_of(page, "species")] == [
         ("Common Blackbird", "Turdus merula"),
         ("Great Tit", "Parus major"),
@@ -220,14 +220,14 @@ def test_a_visitors_guides_reach_neither_the_disk_nor_another_visitor(page, othe
     fill(page, "Name", "Redbird")
     fill(page, "Description", DESCRIPTIONS["Redbird"])
     press(page, "Add the species")
-    expect(page.get_by_text(re.compile("Descriptions 2 of 2"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Descriptions 2 of 2(?!\d)"))).to_be_visible()
     choose(page, "Add or edit", "Bluebird")
     press(page, "Remove the species")
     press(page, "Remove for good")
-    expect(page.get_by_text(re.compile("Descriptions 1 of 1"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Descriptions 1 of 1(?!\d)"))).to_be_visible()
     start_guide(page, "mine", "Great tit\nMallard\nGoldcrest")
     press(page, "Make the guide")
-    expect(page.get_by_text(re.compile("Descriptions 0 of 3"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Descriptions 0 of 3(?!\d)"))).to_be_visible()
     expect(page.get_by_role("button", name=re.compile("Fetch|Download SigLIP|Encode|Change the model"))).to_have_count(
         0
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,8 @@ def test_unseen_attributes_never_reach_the_text_model(cub, articles, tiny_backbo
 
     run, first = learned("first")
     classes, unseen = read_split(run).classes, read_split(run).unseen
-    assert read_texts(run).phrases == [visual_phrases(article) for article in read_articles(articles, classes)]
+    read = [visual_phrases(article) for article in read_articles(articles, classes)]
+    assert read_texts(run).phrases == [[replace(phrase, cues=()) for phrase in own] for own in read]
     reverse(unseen)
     assert learned("second")[1] == first
     reverse(~unseen)
