@@ -45,7 +45,7 @@ def guides(bench: Bench) -> list[str]:
         for count, name in zip(SPECIES, names, strict=True)
     ]
     real = [bench.whole_photos / path for path in photos_under(bench.whole_photos).paths]
-    folder = write_folder(real[:: len(real) // REAL_PHOTOS][: REAL_PHOTOS + 1], names[-1])
+    folder = write_folder(real[:: len(real) // (REAL_PHOTOS + 1)][: REAL_PHOTOS + 1], names[-1])
     reading, passes, rest, peak = _in_new_process(_sorting, SortRequest(folder=folder, guide=names[-1]), bench.device)
     rows += [
         ["reading a photo, from file to cache", duration(reading)],

@@ -1,5 +1,7 @@
 """Use the Photo and Describe pages."""
 
+from tests.support.pages import settled
+
 
 def upload(page, files):
     page.locator("input[type=file]").set_input_files(
@@ -22,6 +24,7 @@ def download(page, label):
 
 
 def ask(page, phrase):
+    settled(page)  # until then, the sketch's field may still be there
     page.get_by_label("Find a phrase on this bird").fill(phrase)
 
 

@@ -6,7 +6,8 @@ from tests.support.commands import wait_until
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.socket() as probe:  # it does not listen, so it cannot be taken for the server
+        probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
 
 
@@ -14,7 +15,8 @@ def wait_for_port(server, port):
     def is_up():
         assert server.poll() is None, "the server did not start"
         with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
+            # A client that is given that very port connects to itself.
+            return client.connect_ex(("127.0.0.1", port)) == 0 and client.getsockname()[1] != port
 
     wait_until(is_up)
 
