@@ -106,6 +106,7 @@ def test_the_readers_heatmap_stands_beside_the_papers_and_its_crops_follow_the_s
     for width in (390, 900, 1280):
         page.set_viewport_size({"width": width, "height": 2200 if width < 1280 else 1000})
         screenshot(f"terms-learnt-{width}")
+    settled(page)
     assert learnt.bounding_box()["y"] == chart(page, "heatmap").bounding_box()["y"]
 
     enter(page, "Search terms", "crimson crest, red crown")

@@ -1,6 +1,6 @@
 import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tests.support.commands import wait_until
 
@@ -14,9 +14,11 @@ def free_port():
 def wait_for_port(server, port):
     def is_up():
         assert server.poll() is None, "the server did not start"
-        with socket.socket() as client:
-            # A client that is given that very port connects to itself.
-            return client.connect_ex(("127.0.0.1", port)) == 0 and client.getsockname()[1] != port
+        # A port may accept a connection before the server has it, so wait for an answer.
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=30) as client:
+            client.sendall(b"GET /_stcore/health HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+            return client.recv(4) == b"HTTP"
+        return False
 
     wait_until(is_up)
 
