@@ -41,6 +41,14 @@ def keeping_the_address(page: str) -> Iterator[None]:
         _write_fields()
 
 
+@contextmanager
+def fields_in_the_address() -> Iterator[None]:
+    """Around a fragment with a bound field that can move on the page, since a fragment runs without the page."""
+    yield
+    if _context().fragment_ids_this_run:
+        _write_fields()
+
+
 def end_page() -> NoReturn:
     """Unlike Streamlit's own stop, it lets the address lose the fields that were not drawn."""
     raise _PageEnded

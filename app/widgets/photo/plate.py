@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from widgets.common.address import fields_in_the_address
 from widgets.common.description import unused_words
 from widgets.common.text import literal, reporting_errors
 from widgets.common.uploads import PhotoQuery
@@ -49,6 +50,7 @@ def show_plate(query: PhotoQuery, found: Grounding, named: Grounding | None, own
 
 
 @st.fragment
+@fields_in_the_address()
 @reporting_errors()
 def _with_phrase(found: Grounding, plate: dict[str, Any], suggestions: list[str]) -> None:
     """A new phrase runs only this again."""
