@@ -31,7 +31,8 @@ def test_phrases_are_found_on_the_bird_and_places_answer_with_phrases(page, star
     page.goto(f"{address}/photo?phrase=blue+crown")
     expect(page.get_by_text("Upload a photo to see")).to_be_visible()
     upload(page, jay)
-    answer, fits = page.locator(".st-key-answer"), page.locator(".fits")
+    # The sketch has an answer too, outside the tabs, which stays until the script has run to its end.
+    answer, fits = page.get_by_role("tabpanel").locator(".st-key-answer"), page.locator(".fits")
     expect(answer).to_contain_text(re.compile(r"Likely \d+% .* head"))
     expect(page.locator(".asked")).to_contain_text("blue crown")
     page.get_by_label("Phrases from").select_option("the photo's own marks")
